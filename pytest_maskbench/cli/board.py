@@ -8,10 +8,16 @@ from pytest_maskbench.report.output import write_output
 from pytest_maskbench.results.combine import latest_of_each
 from pytest_maskbench.results.entries import as_entries, check_entries, read_entries
 from pytest_maskbench.results.file import read_results, results_json
+from pytest_maskbench.results.folder import claim
 from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT
 
 
 def run(arguments: Namespace) -> None:
+    with claim(arguments.out):
+        _build(arguments)
+
+
+def _build(arguments: Namespace) -> None:
     entries = read_entries(arguments.entries)
     added = as_entries(read_results(arguments.add), entries) if arguments.add else {}
     check_entries(entries | added, arguments.fingerprint or LIBRISPEECH_FINGERPRINT)

@@ -1,21 +1,28 @@
 """maskbench cache"""
 
-import shutil
 from argparse import Namespace
+from pathlib import Path
 
 from pytest_maskbench.data import cache
+from pytest_maskbench.data.librispeech import remove_librispeech
+from pytest_maskbench.data.messages import some
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.clear:
-        cache.trim(0)
-        cache.audio_memo().unlink(missing_ok=True)
-    if arguments.clear_downloads:
-        shutil.rmtree(cache.downloads_folder(), ignore_errors=True)
-    downloads = sum(path.stat().st_size for path in cache.downloads_folder().rglob("*") if path.is_file())
+    folder = cache.downloads_folder()
+    with cache.changing_cache():
+        if arguments.clear:
+            cache.trim(0)
+            cache.audio_memo().unlink(missing_ok=True)
+        if arguments.clear_downloads:
+            remove_librispeech(folder)
+        sizes = {path: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
+    kept = sorted({Path(*path.relative_to(folder).parts[:2]).as_posix() for path in sizes if sizes[path]})
+    if arguments.clear_downloads and kept:
+        print(f"Kept in {folder}, since maskbench did not download all of it: {some(kept)}")
     print(
         f"{cache.cache_folder()}\n"
         f"stimuli and models: {sum(cache.shelf_sizes().values()) / 1e9:.2f} GB, "
         f"of at most {cache.bound_bytes() / 1e9:g} GB\n"
-        f"downloads: {downloads / 1e9:.2f} GB"
+        f"downloads: {sum(sizes.values()) / 1e9:.2f} GB"
     )

@@ -14,7 +14,6 @@ from pytest_maskbench.report.output import write_output
 from pytest_maskbench.report.summary import show_board
 from pytest_maskbench.results.evidence import Evidence, read_evidence
 from pytest_maskbench.results.file import FILE_NAME, read_results, results_file
-from pytest_maskbench.results.folder import claim
 from pytest_maskbench.results.model import GateSettings, Results
 
 
@@ -26,9 +25,7 @@ def evidence_beside(paths: Sequence[Path], results: Results) -> Evidence:
     return {k: v for path in paths for k, v in read_evidence(results, results_file(path).parent).items()}
 
 
-def publish(board: Board, evidence: Evidence, folder: Path, judgement: Judgement | None = None) -> None:
-    with claim(folder):
-        page = write_output(board, evidence, folder, judgement.verdicts if judgement else ())
+def show(board: Board, page: Path, judgement: Judgement | None = None) -> None:
     with printing() as screen:
         show_judgement(screen, judgement or Judgement([]))
         show_board(screen, board)
@@ -62,13 +59,14 @@ class Judge:
             self._baseline = read_baseline(self._path, self._output / FILE_NAME)
 
     def finish(self, results: Results, evidence: Evidence) -> int:
-        """Write the results, apply the gates, and give the exit status."""
+        """Write the results, apply the gates, and give the exit status. Claim the folder first."""
         board = Board(results.changed(gates=self._gates.settings))
         judgement = self._gates.judge(board, self._baseline)
+        page = write_output(board, evidence, self._output, judgement.verdicts)
         if self._path and self._updates:
             judgement.verdicts.append(
                 update_baseline(self._path, board.results, Path(), run_failed=not judgement.passed)
             )
-        publish(board, evidence, self._output, judgement)
+        show(board, page, judgement)
         append_step_summary(board, judgement)
         return int(not judgement.passed or bool(results.with_status("failed")))

@@ -3,18 +3,20 @@
 from argparse import Namespace
 
 from pytest_maskbench.cli.runs import Judge
+from pytest_maskbench.results.folder import claim
 from pytest_maskbench.results.model import GateSettings
 from pytest_maskbench.tasks.score_files import ScoreFiles
 
 
 def run(arguments: Namespace) -> int:
     judge = Judge(arguments, GateSettings())
-    files = ScoreFiles(
-        arguments.key,
-        arguments.scores,
-        arguments.utt2spk,
-        arguments.key_columns,
-        arguments.score_columns,
-        arguments.llr,
-    )
-    return judge.finish(files.results(), {})
+    with claim(arguments.out):
+        files = ScoreFiles(
+            arguments.key,
+            arguments.scores,
+            arguments.utt2spk,
+            arguments.key_columns,
+            arguments.score_columns,
+            arguments.llr,
+        )
+        return judge.finish(files.results(), {})

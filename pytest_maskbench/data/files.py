@@ -1,9 +1,10 @@
 """Writing files so that a reader never sees half of one, and a failure keeps the old one."""
 
 import hashlib
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pytest_maskbench.arrays import Array
@@ -11,26 +12,73 @@ from pytest_maskbench.errors import DataError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` if the block succeeds."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+def _writing(path: Path) -> Iterator[None]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield scratch
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+        yield
     except OSError as error:
         raise DataError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def _scratch_beside(path: Path, removals: ExitStack) -> Path:
+    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    removals.callback(discard, scratch)
+    return scratch
+
+
+def discard(path: Path) -> None:
+    """Remove a file that would do no harm by staying."""
+    with suppress(OSError):
+        path.unlink()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` if the block succeeds."""
+    with _writing(path), ExitStack() as removals:
+        scratch = _scratch_beside(path, removals)
+        yield scratch
+        scratch.replace(path)
+
+
 def write_files(contents: Mapping[Path, str | bytes]) -> None:
-    """Replace all of the files, or none if any cannot be written."""
-    with ExitStack() as stack:
+    """Replace all of the files, or none if any cannot be written or renamed."""
+    new, old = {}, {}
+    with ExitStack() as removals:
         for path, content in contents.items():
-            scratch = stack.enter_context(replacing(path))
-            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+            with _writing(path):
+                new[path] = _scratch_beside(path, removals)
+                new[path].write_bytes(content.encode() if isinstance(content, str) else content)
+                if path.exists():
+                    old[path] = _scratch_beside(path, removals)
+                    shutil.copy2(path, old[path], follow_symlinks=False)
+        try:
+            for path, scratch in new.items():
+                with _writing(path):
+                    scratch.replace(path)
+        except BaseException:
+            try:
+                _put_back({path: old.get(path) for path, scratch in new.items() if not scratch.exists()})
+            except DataError:
+                removals.pop_all()  # the earlier files now exist only as copies
+                raise
+            raise
+
+
+def _put_back(earlier: Mapping[Path, Path | None]) -> None:
+    stuck = []
+    for path, copy in earlier.items():
+        try:
+            if copy:
+                copy.replace(path)
+            else:
+                path.unlink()
+        except OSError as error:
+            stuck.append(
+                f"{path} is new ({error.strerror})" + (f", and its earlier copy is {copy}" if copy else "")
+            )
+    if stuck:
+        raise DataError(f"Only some files were written, and that cannot be undone: {'; '.join(stuck)}.")
 
 
 def content_digest(path: Path) -> str:

@@ -1,6 +1,7 @@
 """The standard suite's part of LibriSpeech (Panayotov et al. 2015, CC BY 4.0)."""
 
 import shutil
+from contextlib import suppress
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Literal
@@ -8,6 +9,7 @@ from typing import Literal
 from pytest_maskbench.data.audio import open_audio
 from pytest_maskbench.data.corpus import read_corpus
 from pytest_maskbench.data.download import Archive, download, unpack
+from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.data.recording import Recording
 from pytest_maskbench.errors import DataError
 
@@ -25,6 +27,9 @@ ARCHIVES: dict[Subset, Archive] = {
         "76f87d090650617fca0cac8f88b9416e0ebf80350acb97b343a85fa903728ab3",
     ),
 }
+# Of the names of the audio files that a download keeps, which tell it from a user's own copy of the corpus.
+SELECTION_DIGESTS: dict[Subset, str] = {"test-clean": "3e3beddc0adb009d", "dev-clean": "cb2e08f65bc69cb0"}
+_LOCK, _WORK = "librispeech.lock", "librispeech.partial"
 _WAY_OUT = "pass --maskbench-data=DIR, where DIR holds LibriSpeech/test-clean and LibriSpeech/dev-clean"
 
 
@@ -52,7 +57,7 @@ def fetch_librispeech(folder: Path) -> Path:
         for subset in ARCHIVES:
             if not (folder / "LibriSpeech" / subset).is_dir():
                 (folder / "LibriSpeech").mkdir(parents=True, exist_ok=True)
-                with FileLock(folder / "librispeech.lock"):
+                with FileLock(folder / _LOCK):
                     _fetch_subset(folder, subset)
     except (DataError, OSError) as error:
         raise DataError(
@@ -62,6 +67,32 @@ def fetch_librispeech(folder: Path) -> Path:
     return folder
 
 
+def remove_librispeech(folder: Path) -> None:
+    """Remove what `fetch_librispeech` put in `folder`. A subset that holds anything else stays whole."""
+    from filelock import FileLock
+
+    corpus, work = folder / "LibriSpeech", folder / _WORK
+    downloaded = [corpus / subset for subset in ARCHIVES if _is_as_downloaded(corpus, subset)]
+    if not downloaded and not work.exists():
+        return
+    with FileLock(folder / _LOCK):
+        shutil.rmtree(work, ignore_errors=True)
+        for subset in filter(Path.exists, downloaded):
+            shutil.rmtree(subset.replace(work))  # moved first, since half a subset would pass for a whole one
+        if downloaded and list(corpus.glob("*")) == [corpus / "SPEAKERS.TXT"]:
+            (corpus / "SPEAKERS.TXT").unlink()
+        with suppress(OSError):
+            corpus.rmdir()
+
+
+def _is_as_downloaded(corpus: Path, subset: Subset) -> bool:
+    folder = corpus / subset
+    files = {path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()}
+    transcripts = {path / f"{path.parent.name}-{path.name}.trans.txt" for path in folder.glob("*/*")}
+    digest = digest_of(*sorted(path.name for path in files - transcripts))
+    return digest.startswith(SELECTION_DIGESTS[subset]) and not (corpus.is_symlink() or folder.is_symlink())
+
+
 def _has_standard_length(recording: Recording) -> bool:
     with open_audio(recording.path) as sound:
         return MIN_SAMPLES <= sound.frames <= MAX_SAMPLES
@@ -69,7 +100,7 @@ def _has_standard_length(recording: Recording) -> bool:
 
 def _fetch_subset(folder: Path, subset: Subset) -> None:
     """The subset's folder appears last and whole, so its presence shows that it is complete."""
-    corpus, work = folder / "LibriSpeech", folder / "librispeech.partial"
+    corpus, work = folder / "LibriSpeech", folder / _WORK
     if (corpus / subset).is_dir():  # another process held the lock, and fetched it
         return
     shutil.rmtree(work, ignore_errors=True)  # left by a process that was killed

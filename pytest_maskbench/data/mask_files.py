@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 from pytest_maskbench.arrays import Array, as_array
+from pytest_maskbench.data.mat_reader import MAT_READER
 from pytest_maskbench.data.messages import some
 from pytest_maskbench.errors import DataError, InputError
 
@@ -60,18 +61,15 @@ def _read_npz(file: IO[bytes], path: Path, shape: tuple[int, int]) -> Any:
 
 
 def _read_mat(file: IO[bytes], path: Path, shape: tuple[int, int]) -> Any:
-    from scipy.io import loadmat, matlab, whosmat
-
-    if matlab.matfile_version(file)[0] == 2:
+    variables = MAT_READER.variables(path)
+    if variables is None:
         raise DataError(f"{path} is a MATLAB v7.3 file. Save it with save(..., 'mask', '-v7').")
-    variables = {name: (stored_shape, kind) for name, stored_shape, kind in whosmat(file)}
     name = _mask_name(path, variables)
     stored_shape, kind = variables[name]
     if kind not in _PLAIN_MATLAB_CLASSES:
         raise DataError(f"{path}: {name} is a MATLAB {kind}. Save one full matrix of numbers.")
     _check_shape(path, stored_shape, shape)
-    mask = loadmat(file, variable_names=[name])[name]
-    return mask.toarray() if hasattr(mask, "toarray") else mask  # a sparse logical is listed as a logical
+    return MAT_READER.load(path, name)
 
 
 _READERS = {".npy": _read_npy, ".npz": _read_npz, ".mat": _read_mat}

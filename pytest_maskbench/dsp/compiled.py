@@ -1,15 +1,26 @@
 """How the few loops that arrays cannot express are compiled, and the scaling that keeps them in range."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import numba
 import numpy as np
 
 from pytest_maskbench.arrays import Floats
 
-# Compiles on the first call and caches on disk. Each new combination of dtype, layout and writeability
-# compiles again, so callers pass arrays that they have just made. Inputs must be finite.
-kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compiles on the first call, and caches on disk if numba finds a folder that it may write to.
+
+    Each new combination of dtype, layout and writeability compiles again, so callers pass arrays that
+    they have just made. Inputs must be finite.
+    """
+    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    with suppress(RuntimeError, AttributeError):  # no such folder; NUMBA_DISABLE_JIT
+        compiled.enable_caching()
+    return compiled
 
 
 def copy_at_unit_peak(samples: Floats, out: Floats) -> float:

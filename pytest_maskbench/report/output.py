@@ -6,16 +6,17 @@ from pathlib import Path
 
 from pytest_maskbench.analysis.board import Board
 from pytest_maskbench.analysis.verdict import Verdict
-from pytest_maskbench.data.files import write_files
+from pytest_maskbench.data.files import discard, write_files
 from pytest_maskbench.report import badge
 from pytest_maskbench.report.page import render_page
 from pytest_maskbench.report.tables import disagreements_csv, results_csv
 from pytest_maskbench.results.evidence import Evidence, evidence_files, stored_evidence
 from pytest_maskbench.results.file import FILE_NAME, results_json
-from pytest_maskbench.results.folder import mark
+from pytest_maskbench.results.folder import is_ours, mark, refuse_to_overwrite
 from pytest_maskbench.results.provenance import anonymous
 
 PAGE = "index.html"
+_BADGE_OPENING = r'\s*<svg [^>]*class="maskbench"'
 
 
 def write_output(
@@ -26,11 +27,12 @@ def write_output(
     *,
     self_reported: bool = False,
 ) -> Path:
-    """Replace all of the files, or none. Returns the page."""
+    """Replace all of the files, or none, in a folder that the caller has claimed. Returns the page."""
     board = copy(board)
     board.notes = [*(_gate_note(verdict) for verdict in verdicts if not verdict.passed), *board.notes]
     examples = evidence_files(board.results, evidence, folder)
     current_badges = {folder / badge.FOLDER / name: svg for name, svg in badge.badges(board).items()}
+    refuse_to_overwrite(dict.fromkeys(current_badges, _BADGE_OPENING))
     write_files(
         {
             folder / FILE_NAME: results_json(board.results),
@@ -42,11 +44,9 @@ def write_output(
         }
     )
     mark(folder, unfinished=False)
-    our_badges = {
-        path for path in folder.glob(f"{badge.FOLDER}/*.svg") if b'class="maskbench"' in path.read_bytes()
-    }
+    our_badges = {path for path in folder.glob(f"{badge.FOLDER}/*.svg") if is_ours(path, _BADGE_OPENING)}
     for stale in (stored_evidence(folder) | our_badges) - examples.keys() - current_badges.keys():
-        stale.unlink(missing_ok=True)
+        discard(stale)
     return folder / PAGE
 
 

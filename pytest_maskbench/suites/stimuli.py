@@ -49,7 +49,7 @@ class Stimuli:
             with one_thread():
                 yield from make()
 
-        code = source_digest("dsp", "metrics", "suites")
+        code = source_digest("data", "dsp", "metrics", "suites", "systems")
         return Shelf((self.suite.fingerprint, code, *purpose), on_one_thread)
 
     @cached_property
@@ -85,8 +85,10 @@ class Stimuli:
 
     def for_speakers(self, condition: Condition) -> Iterator[Floats]:
         """Every test utterance as it is heard in a speaker condition. The arrays are read-only."""
-        heard = ({"samples": self.test_scene.heard(u, condition)} for u in self.suite.cast.test)
-        shelf = self.shelf(("speaker", condition.name), lambda: heard)
+        heard, test = self.test_scene.heard, self.suite.cast.test
+        shelf = self.shelf(
+            ("speaker", condition.name), lambda: ({"samples": heard(u, condition)} for u in test)
+        )
         return (shelf.read(index)["samples"] for index in range(len(shelf)))
 
     @cached_property

@@ -102,7 +102,7 @@ def test_audio(put, kind, data):
         assert np.isfinite(read_audio(put("b.wav", data.draw(damaged([sound]))))[0]).all()
 
 
-# Compressed, as MATLAB saves it. SciPy can crash on an uncompressed file with a damaged type tag.
+# Compressed, as MATLAB saves it.
 @pytest.mark.parametrize(
     ("name", "save"),
     [

@@ -48,6 +48,31 @@ def test_a_sparse_logical_matrix(tmp_path):
     np.testing.assert_array_equal(read_mask(tmp_path / "a.mat", (2, 3)), MASK)
 
 
+@pytest.mark.parametrize(
+    ("stored", "sound", "damaged"),
+    [
+        (MASK * 1.0, (9, 48), (0, 48)),  # the type and size of the values
+        (MASK * 1.0, (9, 48), (60_000, 48)),
+        (sparse.csc_matrix(MASK), (5, 12, 0), (5, 12, 2**30)),  # the first row index
+    ],
+)
+def test_a_mat_file_that_would_crash_scipy(tmp_path, stored, sound, damaged):
+    good, bad = tmp_path / "good.mat", tmp_path / "bad.mat"
+    savemat(good, {"mask": stored})
+    bad.write_bytes(good.read_bytes().replace(np.int32(sound).tobytes(), np.int32(damaged).tobytes(), 1))
+    with pytest.raises(DataError, match=r"bad\.mat cannot be read as a \.mat file"):
+        read_mask(bad, (2, 3))
+    np.testing.assert_array_equal(read_mask(good, (2, 3)), MASK)
+
+
+def test_many_mat_files_share_one_reader(tmp_path, monkeypatch):
+    savemat(tmp_path / "a.mat", {"mask": MASK})
+    read_mask(tmp_path / "a.mat", (2, 3))
+    monkeypatch.delattr("subprocess.Popen")
+    monkeypatch.chdir(tmp_path)
+    np.testing.assert_array_equal(read_mask("a.mat", (2, 3)), MASK)
+
+
 def test_several_arrays(real_data):
     with pytest.raises(DataError, match=r"holds mask_\w+, mask_\w+.*call the mask `mask`"):
         read_mask(real_data / "listeners/example_masks.mat", (25, 100))
