@@ -38,19 +38,25 @@ def critical_t(df: int) -> float:
     return float(stdtrit(df, (1 + CONFIDENCE) / 2))
 
 
-def from_utterances(values: Floats, units: Ints) -> Estimate | None:
-    """The mean of the units' means, so that each speaker weighs the same. NaN is left out."""
+def from_utterances(values: Floats, units: Ints, *, plain: bool = False) -> Estimate | None:
+    """The mean of the units' means, so that each speaker weighs the same, or the `plain` mean of the values.
+
+    Either way it is the units that were sampled. NaN is left out.
+    """
     defined = np.isfinite(values)
     counts = np.bincount(units, defined)
     present = counts > 0
     if not present.any():
         return None
     means = np.bincount(units, np.where(defined, values, 0))[present] / counts[present]
-    value, n, count = float(means.mean()), int(defined.sum()), len(means)
+    weights = counts[present] if plain else np.ones(len(means))
+    value, n, count = float(np.average(means, weights=weights)), int(defined.sum()), len(means)
     if count < 2:
         return Estimate(value, n)
+    # The jackknife: how far each unit pulls the mean. With equal weights it is the usual standard error.
+    pulls = weights * (means - value) / (weights.sum() - weights)
     deviations = np.zeros(len(counts))
-    deviations[present] = (means - value) / np.sqrt(count * (count - 1))
+    deviations[present] = (pulls - pulls.mean()) * np.sqrt((count - 1) / count)
     return Estimate(value, n, deviations, count - 1)
 
 

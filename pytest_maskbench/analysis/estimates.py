@@ -85,9 +85,9 @@ class Estimates:
         return dict(analysis.estimates(record.scores, llr=system.llr, clean_scores=clean))
 
     def _of_mask(self, record: Record) -> dict[str, Estimate | None]:
-        units = self.results.suite.mask_units
+        units, plain = self.results.suite.mask_units, self.results.suite.paired is not None
         n = len(units)
-        found = {name: from_utterances(values, units) for name, values in record.values.items()}
+        found = {name: from_utterances(values, units, plain=plain) for name, values in record.values.items()}
         found |= {name: Estimate(value, n) for name, value in record.totals.items()}
         for name, values in _pooled(record.counts).items():
             found[name] = from_jackknife(float(values[0]), values[1:], n)

@@ -7,7 +7,8 @@ import numpy as np
 from pytest_maskbench.analysis.estimate import Estimate
 from pytest_maskbench.analysis.speaker_details import INVERTED_EER
 from pytest_maskbench.results.model import Record, Results, Status, SystemInfo
-from pytest_maskbench.suites.design import ENOUGH_SPEAKERS, Design
+from pytest_maskbench.suites.conditions import PAIRED
+from pytest_maskbench.suites.design import ENOUGH_SPEAKERS, Design, Signal
 from pytest_maskbench.systems.system import UNPROCESSED
 
 _WORST_FIRST: tuple[Status, ...] = ("failed", "missing", "skipped", "deselected")
@@ -48,9 +49,16 @@ def notes_on(
     signal = results.suite.signal if done else None
     if rate and signal and rate < signal.rate:
         notes.append(f"band-limited: works at {rate / 1000:g} kHz, so loses all above {rate / 2000:g} kHz")
-    elif rate and signal and rate > signal.rate:
-        notes.append(f"works at {rate / 1000:g} kHz, on speech with nothing above {signal.rate / 2000:g} kHz")
+    elif rate and signal and rate > (heard := _rate_heard(results.suite, signal, system, done)):
+        notes.append(f"works at {rate / 1000:g} kHz, on speech with nothing above {heard / 2000:g} kHz")
     return notes
+
+
+def _rate_heard(design: Design, signal: Signal, system: SystemInfo, records: Sequence[Record]) -> int:
+    """A pair goes from its files to an enhancer's own rate. All else passes through the suite's."""
+    if design.paired and system.task == "mask" and all(record.condition == PAIRED for record in records):
+        return max(signal.rate, design.paired.rate)
+    return signal.rate
 
 
 def notes_on_run(results: Results) -> list[str]:
@@ -80,12 +88,12 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             f"{len(design.excluded)} of {len(design.speakers)} test utterances have too little speech "
             "for STOI, and are left out for every mask estimator and enhancer."
         )
+    if masks:
+        notes += _notes_on_pairs(design)
     trials = design.trials
     speakers = len(set(design.speakers))
     if trials is None:
-        notes.append(
-            "There is no EER: that needs an enrolled speaker with other recordings, and an impostor."
-        )
+        notes.append(f"There is no EER: {design.why_no_trials}.")
     elif trials.test_speaker is None or trials.model_speaker is None:
         notes.append(
             "There are no intervals, ranks or flags: they resample speakers, and the ids do not say who "
@@ -93,7 +101,9 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
         )
     else:
         speakers = len(np.union1d(trials.test_speaker, trials.model_speaker))
-    if 0 < speakers < ENOUGH_SPEAKERS or (masks and design.excluded and not design.mask_units_are_speakers):
+    if not design.speakers_known:
+        notes.append("Intervals and flags are over files, and hold for these talkers only.")
+    elif 0 < speakers < ENOUGH_SPEAKERS or (masks and design.excluded and not design.mask_units_are_speakers):
         notes.append(
             "With fewer than five speakers, intervals and flags are over utterances, and hold for these "
             "talkers only."
@@ -106,5 +116,22 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
     if trials and trials.same_session:
         notes.append(
             "EER is same-session, which flatters it: target trials may share a session with their enrolment."
+        )
+    return notes
+
+
+def _notes_on_pairs(design: Design) -> list[str]:
+    corpus, tested, notes = design.paired, len(design.speakers), []
+    if corpus and tested < corpus.pairs:
+        notes.append(
+            f"Only {tested} of the corpus's {corpus.pairs} pairs are tested, so the figures are not those "
+            "that papers report for it."
+        )
+    if corpus and corpus.offset_pairs:
+        offset_ms = 1000 * corpus.largest_offset_seconds
+        notes.append(
+            f"{corpus.offset_pairs} of {tested} noisy files are offset from their clean files, by up to "
+            f"{abs(offset_ms):.3g} ms ({'late' if offset_ms > 0 else 'early'}). The clean files were moved "
+            "to match."
         )
     return notes

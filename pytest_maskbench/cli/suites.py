@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pytest_maskbench.analysis.notes import notes_on_suite
 from pytest_maskbench.cli.printing import printing
 from pytest_maskbench.data.messages import some
+from pytest_maskbench.data.recording import UNKNOWN_SPEAKER
 from pytest_maskbench.suites.design import TASKS
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import BUILT_IN, load_suite
@@ -46,8 +47,8 @@ def _facts(stimuli: Stimuli) -> Iterator[tuple[str, str]]:
 def _amount(utterances: Sequence[Utterance]) -> str:
     if not utterances:
         return "none"
-    speakers = len({utterance.speaker for utterance in utterances})
+    speakers = len({utterance.speaker for utterance in utterances} - {UNKNOWN_SPEAKER})
     sessions = len({(utterance.speaker, utterance.recording.session) for utterance in utterances})
     hours = sum(utterance.seconds for utterance in utterances) / 3600
-    counts = {"utterance": len(utterances), "speaker": speakers, "session": sessions}
+    counts = {"utterance": len(utterances)} | ({"speaker": speakers, "session": sessions} if speakers else {})
     return ", ".join([*(f"{n:,} {what}{'s' * (n != 1)}" for what, n in counts.items()), f"{hours:.3g} hours"])

@@ -15,10 +15,11 @@ from pytest_maskbench.data.layouts import (
     vctk,
     voxceleb,
 )
-from pytest_maskbench.data.layouts.doubts import doubt
+from pytest_maskbench.data.layouts.doubts import doubt, doubtful_in_pairs
 from pytest_maskbench.data.layouts.source import Source
 from pytest_maskbench.data.messages import some
-from pytest_maskbench.data.recording import Recording, in_order
+from pytest_maskbench.data.pairing import with_noisy
+from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording, in_order
 from pytest_maskbench.errors import DataError
 
 
@@ -49,16 +50,19 @@ def read_corpus(path: Path, layout: str | None = None, *, noisy: Path | None = N
     """A corpus's recordings, by speaker, session and id. No audio is opened.
 
     `layout` is one of LAYOUTS, and is needed only when the corpus could be read in several ways.
-    `noisy` is a folder with a noisy file of the same name for each clean one.
+    `noisy` is a folder with a noisy file for each clean one. Such a corpus need not say who speaks.
     """
     source = Source(Path(path))
     if not source.path.exists():
         raise DataError(f"{path} does not exist. Name a corpus's folder, or its CSV manifest.")
-    recordings = _detect(source) if layout is None else _read_as(source, layout)
+    if layout is not None:
+        recordings = _read_as(source, layout)
+    else:
+        recordings = _detect_clean_half(source) if noisy and source.path.is_dir() else _detect(source)
     if not recordings:
         raise DataError(f"{path} lists no recordings.")
     if noisy is not None:
-        recordings = paired.with_noisy(recordings, source.path, Path(noisy))
+        recordings = with_noisy(recordings, source, Path(noisy))
     return in_order(recordings)
 
 
@@ -83,6 +87,15 @@ def _detect(source: Source) -> list[Recording]:
                 )
             return recordings
     raise DataError(f"{source.path} fits no `layout:` ({', '.join(LAYOUTS)}). {_advice(source)}")
+
+
+def _detect_clean_half(source: Source) -> list[Recording]:
+    name = next((name for name, layout in _ALL.items() if layout.fits(source)), None)
+    if name:
+        recordings = _ALL[name].read(source)
+        if name in _RECOGNISED or not doubtful_in_pairs(source, recordings):
+            return recordings
+    return [Recording(entry.id, entry.path, UNKNOWN_SPEAKER) for entry in source.entries]
 
 
 def _advice(source: Source) -> str:

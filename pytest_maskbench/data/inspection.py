@@ -16,6 +16,8 @@ from pytest_maskbench.errors import DataError
 
 MIN_UTTERANCE_SECONDS = 0.1
 MAX_UTTERANCE_SECONDS = 600
+# Framing and codecs leave the two files of a pair this far apart in length.
+PAIR_SLACK_SECONDS = 0.1
 
 # Part of every memo key. Raise it when a digest or a check changes.
 _VERSION = 1
@@ -72,11 +74,11 @@ def _facts_of(recording: Recording, found: dict[_Clip, AudioFacts | str]) -> Aud
     if recording.noisy_path is None:
         return clean
     noisy = _or_raise(found[_Clip(recording.noisy_path, recording.start, recording.end)])
-    if (clean.seconds, clean.rate) != (noisy.seconds, noisy.rate):
+    if clean.rate != noisy.rate or abs(clean.seconds - noisy.seconds) > PAIR_SLACK_SECONDS:
         a, b = (f"{round(f.seconds * f.rate)} samples at {f.rate} Hz" for f in (clean, noisy))
         raise DataError(
             f"{recording.path} has {a}, but {recording.noisy_path} has {b}. "
-            "A pair must match in length and rate."
+            f"A pair must match in rate, and in length to within {PAIR_SLACK_SECONDS} s."
         )
     return replace(clean, noisy_digest=noisy.digest)
 

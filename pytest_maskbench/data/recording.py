@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+# The speaker of every recording in a paired corpus that does not say who speaks.
+UNKNOWN_SPEAKER = ""
+
 _NUMBER = re.compile(r"([0-9]{1,100})")  # bounded, since int() refuses thousands of digits
 
 

@@ -60,7 +60,8 @@ class Controller:
 
     def pytest_report_header(self) -> list[str]:
         design = self._run.stimuli.design
-        tested = f"{len(design.speakers)} utterances by {len(set(design.speakers))} speakers"
+        speakers = len(set(design.speakers)) if design.speakers_known else "unknown"
+        tested = f"{len(design.speakers)} utterances by {speakers} speakers"
         return [
             f"maskbench: suite {design.name}, fingerprint {design.fingerprint}",
             f"maskbench: testing {tested}; `maskbench suites` shows the split",

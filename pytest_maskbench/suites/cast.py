@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from pytest_maskbench.data.recording import Recording, natural_key
+from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording, natural_key
 from pytest_maskbench.errors import SuiteError
 from pytest_maskbench.suites.schema import SuiteFile
 from pytest_maskbench.suites.utterance import Utterance, by_content, by_speaker, inspected
@@ -19,6 +19,8 @@ class Cast:
     enrolments: list[list[Utterance]]
     """One list for each model."""
     same_session: bool
+    untried: frozenset[str] = frozenset()
+    """The digests of test utterances that enter no trial, being too close to an enrolment."""
 
     @property
     def utterances(self) -> list[Utterance]:
@@ -90,6 +92,22 @@ def _refuse_copies(utterances: Sequence[Utterance]) -> None:
             )
 
 
+def with_every_pair(cast: Cast, pairs: Sequence[Utterance]) -> Cast:
+    """Enrolment takes no pair away from the masks' test: it only keeps it out of the trials."""
+    speakers = {utterance.speaker for utterance in cast.utterances}
+    test = by_content(pair for pair in pairs if pair.speaker in speakers)
+    tried = {u.digest for u in cast.test} - {u.digest for model in cast.enrolments for u in model}
+    return replace(cast, test=test, untried=frozenset(u.digest for u in test) - tried)
+
+
+def without_false_speakers(pairs: Sequence[Utterance]) -> list[Recording]:
+    """If one clean recording has two speakers, they are really something else, such as noises."""
+    recordings = [pair.recording for pair in pairs]
+    if len({(pair.digest, pair.speaker) for pair in pairs}) == len({pair.digest for pair in pairs}):
+        return recordings
+    return [replace(recording, speaker=UNKNOWN_SPEAKER, session=None) for recording in recordings]
+
+
 def set_aside(cast: Cast) -> tuple[Cast, list[Utterance]]:
     """A third of the speakers become the background, if that leaves two on each side."""
     speakers = by_speaker(cast.utterances)
@@ -111,8 +129,8 @@ def split_background(background: Sequence[Utterance]) -> tuple[list[Utterance], 
 
 
 def refuse_overlap(tested: Sequence[Utterance], background: Sequence[Utterance]) -> None:
-    shared = sorted({u.speaker for u in tested} & {u.speaker for u in background}, key=natural_key)
-    if shared:
+    in_both = {u.speaker for u in tested} & {u.speaker for u in background}
+    if shared := sorted(in_both - {UNKNOWN_SPEAKER}, key=natural_key):
         raise SuiteError(
             f"These speakers are in both speech and background: {', '.join(shared[:10])}. Systems would "
             "train on voices that they are tested on. Remove them from one, or, if they are different "

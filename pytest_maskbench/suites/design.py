@@ -80,6 +80,16 @@ class Signal(Stored):
     high: float
 
 
+class PairedCorpus(Stored):
+    pairs: int
+    """In the corpus, tested or not."""
+    rate: int
+    """The lowest among the tested files."""
+    offset_pairs: int = 0
+    """Tested pairs whose two files had to be aligned."""
+    largest_offset_seconds: float = 0
+
+
 class Design(Stored):
     name: str
     fingerprint: str
@@ -95,6 +105,10 @@ class Design(Stored):
     """False for a built-in suite whose data is not the whole of the standard data."""
     speakers: list[int] = []
     """The speaker of each test utterance."""
+    speakers_known: bool = True
+    """If not, `speakers` holds one number throughout, and the file is the unit of sampling."""
+    paired: PairedCorpus | None = None
+    """With it, a mean is the plain mean over files, as in papers. Without, each speaker weighs the same."""
     training_speakers: int = 0
     excluded: list[int] = []
     """Test utterances with too little speech for STOI. They are left out of the mask task."""
@@ -120,6 +134,18 @@ class Design(Stored):
         if self.trials is None or not self.excluded:
             return self.trials
         return self.trials.select(np.isin(self.trials.test, self.mask_utterances))
+
+    @property
+    def why_no_trials(self) -> str:
+        need = "an enrolled speaker with other recordings, and an impostor"
+        if not self.speakers_known:
+            return "the file names do not show who speaks. If they do, give the corpus a 'layout:'"
+        if self.paired and len(set(self.speakers)) > 1:
+            return (
+                f"that needs {need}. A paired corpus enrols nobody unless the suite has "
+                "'enrolment_utterances: 10', or a 'background:' with named speakers"
+            )
+        return f"that needs {need}"
 
     def trials_of(self, task: Task) -> Trials | None:
         return self.mask_trials if task == "mask" else self.trials

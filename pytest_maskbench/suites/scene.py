@@ -14,6 +14,7 @@ from pytest_maskbench.dsp.mixing import at_level, at_snr, gain_to_level, remove_
 from pytest_maskbench.errors import SuiteError
 from pytest_maskbench.suites.conditions import CLEAN, PAIRED, REVERB, TELEPHONE
 from pytest_maskbench.suites.design import Condition
+from pytest_maskbench.suites.pairs import read_pair
 from pytest_maskbench.suites.suite import Suite
 from pytest_maskbench.suites.utterance import Utterance, by_speaker
 
@@ -35,6 +36,8 @@ class Mix:
     """What the clean speech was multiplied by."""
     seed: int
     """For the system's own random numbers."""
+    pair: Utterance | None = None
+    """The files that it was read from, if it was not mixed here."""
 
     @cached_property
     def mixture(self) -> Floats:
@@ -49,31 +52,36 @@ class Scene:
         self._recorded: dict[str, list[Floats]] = {}
 
     def clean(self, utterance: Utterance) -> Floats:
-        """The utterance at the suite's rate and level, without rumble."""
+        """The utterance in the `clean` condition, at the suite's rate."""
+        if self._suite.as_recorded:
+            return read_recording(utterance.recording, self._rate)
+        return self.prepared(utterance)
+
+    def prepared(self, utterance: Utterance) -> Floats:
+        """What our own conditions are made from: the utterance at the suite's level, without rumble."""
         return self._levelled(self._speech(utterance))
 
     def heard(self, utterance: Utterance, condition: Condition) -> Floats:
         """The utterance in any condition, as one waveform."""
-        clean = self.clean(utterance)
         if condition.name == CLEAN:
-            return clean
+            return self.clean(utterance)
         if condition.name == TELEPHONE:
-            return self._levelled(channels.telephone(clean, self._rate))
+            return self._levelled(channels.telephone(self.prepared(utterance), self._rate))
         if condition.name == REVERB:
-            return self._levelled(
-                channels.reverberate(clean, self._room(self._rng(utterance.digest, REVERB)))
-            )
-        return self.mix(utterance, condition, clean).mixture
+            room = self._room(self._rng(utterance.digest, REVERB))
+            return self._levelled(channels.reverberate(self.prepared(utterance), room))
+        return self.mix(utterance, condition).mixture
 
-    def mix(self, utterance: Utterance, condition: Condition, clean: Floats) -> Mix:
+    def mix(self, utterance: Utterance, condition: Condition, prepared: Floats | None = None) -> Mix:
         """A noise is the same excerpt at every SNR, so that only the SNR differs."""
+        seed = self.seed(utterance, condition)
         if condition.noise is None or condition.snr_db is None:
-            interference = self._paired_noise(utterance)
-        else:
-            excerpt = self._noise(condition.noise, utterance, len(clean))
-            interference = at_snr(clean, excerpt, condition.snr_db)
+            pair = read_pair(utterance, self._rate)
+            return Mix(pair.speech, pair.noise, pair.gain, seed, utterance)
+        clean = self.prepared(utterance) if prepared is None else prepared
+        interference = at_snr(clean, self._noise(condition.noise, utterance, len(clean)), condition.snr_db)
         gain = np.float32(gain_to_level(clean + interference, self._suite.signal.level_dbfs))
-        return Mix(clean * gain, interference * gain, gain, self.seed(utterance, condition))
+        return Mix(clean * gain, interference * gain, gain, seed)
 
     def can_make(self, utterance: Utterance, condition: Condition) -> bool:
         return condition.name != PAIRED or utterance.noisy_digest is not None
@@ -92,14 +100,6 @@ class Scene:
 
     def _levelled(self, samples: Floats) -> Floats:
         return at_level(samples, self._suite.signal.level_dbfs)
-
-    def _paired_noise(self, utterance: Utterance) -> Floats:
-        recording = utterance.recording
-        if recording.noisy_path is None:
-            raise SuiteError(f"{recording.id} has no noisy twin. Give its corpus a 'noisy:' folder.")
-        speech = self._speech(utterance)
-        noisy = remove_rumble(read_audio(recording.noisy_path, self._rate)[0], self._rate)
-        return (noisy - speech) * np.float32(gain_to_level(speech, self._suite.signal.level_dbfs))
 
     def _noise(self, name: str, utterance: Utterance, length: int) -> Floats:
         rng = self._rng(utterance.digest, name)

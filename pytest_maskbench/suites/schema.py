@@ -119,6 +119,12 @@ class SuiteFile(_Section):
         return self
 
     @property
+    def names_built_in_noise(self) -> bool:
+        noises = [noise.name for noise in self.noises or ()]
+        noises += [condition.rpartition("_")[0] for condition in self.speaker_conditions or ()]
+        return any(noise in BUILT_IN_NOISES for noise in noises)
+
+    @property
     def high(self) -> float:
         return self.grid.high or min(8000.0, self.rate / 2)
 

@@ -10,15 +10,17 @@ import numpy as np
 from pytest_maskbench.arrays import Array, Bools, Floats
 from pytest_maskbench.data.cache import Shelf, source_digest
 from pytest_maskbench.data.files import digest_of
+from pytest_maskbench.data.recording import UNKNOWN_SPEAKER
 from pytest_maskbench.errors import TooLittleSpeechError
 from pytest_maskbench.metrics.intelligibility import ListenerReference
 from pytest_maskbench.metrics.masks import ideal_mask
 from pytest_maskbench.metrics.stoi import StoiReference
-from pytest_maskbench.suites.design import Condition, Design
+from pytest_maskbench.suites.conditions import PAIRED
+from pytest_maskbench.suites.design import Condition, Design, PairedCorpus
+from pytest_maskbench.suites.pairs import read_pair
 from pytest_maskbench.suites.scene import Mix, Scene
 from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, STIMULUS_VERSION, Suite
 from pytest_maskbench.suites.trials import speaker_numbers
-from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.threads import one_thread
 
 
@@ -56,7 +58,8 @@ class Stimuli:
     def design(self) -> Design:
         suite = self.suite
         numbers = speaker_numbers(suite.cast)
-        count = len(suite.cast.test) if suite.conditions["mask"] else 0
+        shelves = {self._speech(condition) for condition in suite.conditions["mask"]}
+        indices = range(len(suite.cast.test))
         return Design(
             name=suite.name,
             fingerprint=suite.fingerprint,
@@ -68,20 +71,24 @@ class Stimuli:
             illustrative=suite.built_in == "demo",
             standard=suite.built_in != "librispeech" or suite.fingerprint == LIBRISPEECH_FINGERPRINT,
             speakers=[numbers[utterance.speaker] for utterance in suite.cast.test],
+            speakers_known=UNKNOWN_SPEAKER not in numbers,
+            paired=_paired_corpus(suite) if suite.paired else None,
             training_speakers=len({utterance.speaker for utterance in suite.training}),
-            excluded=[index for index in range(count) if not self._speech.read(index, "usable")[""]],
+            excluded=[i for i in indices if not all(shelf.read(i, "usable")[""] for shelf in shelves)],
         )
 
     def for_masks(self, condition: Condition) -> Iterator[Stimulus]:
         """In the order of `design.mask_utterances`."""
         shelf = self.shelf(("mask", condition.name), lambda: self._make_mixtures(condition))
+        speech, is_pair = self._speech(condition), condition.name == PAIRED
         for position, index in enumerate(self.design.mask_utterances.tolist()):
             stored = shelf.read(position)
             gain = np.float32(stored["gain"])
-            seed = self.test_scene.seed(self.suite.cast.test[index], condition)
-            mix = Mix(self._clean(index) * gain, stored["noise"], gain, seed)
+            utterance = self.suite.cast.test[index]
+            seed, pair = self.test_scene.seed(utterance, condition), utterance if is_pair else None
+            mix = Mix(_clean(speech, index) * gain, stored["noise"], gain, seed, pair)
             listeners = ListenerReference(**_fields(stored, "listeners/"))
-            yield Stimulus(index, mix, stored["energy"], stored["ideal"], self._stoi(index), listeners)
+            yield Stimulus(index, mix, stored["energy"], stored["ideal"], _stoi(speech, index), listeners)
 
     def for_speakers(self, condition: Condition) -> Iterator[Floats]:
         """Every test utterance as it is heard in a speaker condition. The arrays are read-only."""
@@ -98,18 +105,21 @@ class Stimuli:
             for condition in self.design.condition_names("mask")
         }
 
+    def _speech(self, condition: Condition) -> Shelf:
+        """The speech that a mask condition is measured against, and its analysis."""
+        return self._paired_speech if condition.name == PAIRED else self._prepared_speech
+
     @cached_property
-    def _speech(self) -> Shelf:
-        return self.shelf(("speech",), lambda: map(self._analyse, self.suite.cast.test))
+    def _prepared_speech(self) -> Shelf:
+        tested = self.suite.cast.test
+        return self.shelf(("speech",), lambda: (self._analyse(self.test_scene.prepared(u)) for u in tested))
 
-    def _clean(self, index: int) -> Floats:
-        return self._speech.read(index, "clean")[""]
+    @cached_property
+    def _paired_speech(self) -> Shelf:
+        tested, rate = self.suite.cast.test, self.suite.signal.rate
+        return self.shelf(("pairs",), lambda: (self._analyse(read_pair(u, rate).clean) for u in tested))
 
-    def _stoi(self, index: int) -> StoiReference:
-        return StoiReference(**_fields(self._speech.read(index, "stoi/"), ""))
-
-    def _analyse(self, utterance: Utterance) -> dict[str, Any]:
-        clean = self.test_scene.clean(utterance)
+    def _analyse(self, clean: Floats) -> dict[str, Any]:
         try:
             reference = asdict(StoiReference.of(clean, self.suite.signal.rate))
         except TooLittleSpeechError:
@@ -118,11 +128,11 @@ class Stimuli:
         return entry | {f"stoi/{name}": value for name, value in reference.items()}
 
     def _make_mixtures(self, condition: Condition) -> Iterator[dict[str, Any]]:
-        grid = self.suite.grid
+        grid, speech = self.suite.grid, self._speech(condition)
         for index in self.design.mask_utterances.tolist():
-            mix = self.test_scene.mix(self.suite.cast.test[index], condition, self._clean(index))
-            speech_energy = self._speech.read(index, "energy")[""] * mix.gain**2
-            listeners = ListenerReference.of(mix.speech, mix.mixture, grid.rate, stoi=self._stoi(index))
+            mix = self.test_scene.mix(self.suite.cast.test[index], condition, _clean(speech, index))
+            speech_energy = speech.read(index, "energy")[""] * mix.gain**2
+            listeners = ListenerReference.of(mix.speech, mix.mixture, grid.rate, stoi=_stoi(speech, index))
             yield {
                 **{f"listeners/{name}": value for name, value in asdict(listeners).items()},
                 "gain": mix.gain,
@@ -130,6 +140,24 @@ class Stimuli:
                 "energy": grid.energy(mix.mixture),
                 "ideal": ideal_mask(speech_energy, grid.energy(mix.noise), self.suite.signal.criterion_db),
             }
+
+
+def _clean(speech: Shelf, index: int) -> Floats:
+    return speech.read(index, "clean")[""]
+
+
+def _stoi(speech: Shelf, index: int) -> StoiReference:
+    return StoiReference(**_fields(speech.read(index, "stoi/"), ""))
+
+
+def _paired_corpus(suite: Suite) -> PairedCorpus:
+    offsets = [utterance.offset / utterance.rate for utterance in suite.cast.test if utterance.offset]
+    return PairedCorpus(
+        pairs=len(suite.corpus),
+        rate=min(utterance.rate for utterance in suite.cast.test),
+        offset_pairs=len(offsets),
+        largest_offset_seconds=max(offsets, key=abs, default=0),
+    )
 
 
 def _fields(stored: Mapping[str, Array], prefix: str) -> dict[str, Any]:

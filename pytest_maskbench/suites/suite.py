@@ -1,7 +1,7 @@
 """A suite, loaded and checked: its speech, conditions, trials and fingerprint."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,13 +11,22 @@ from pytest_maskbench.data.corpus import read_corpus
 from pytest_maskbench.data.files import digest_of, integers_digest
 from pytest_maskbench.data.inspection import inspect_file
 from pytest_maskbench.data.librispeech import fetch_librispeech, standard_subset
-from pytest_maskbench.data.recording import Recording
+from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording
 from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.errors import SuiteError
 from pytest_maskbench.metrics.catalog import suggestion
-from pytest_maskbench.suites.cast import Cast, cast_speech, refuse_overlap, set_aside, split_background
+from pytest_maskbench.suites.cast import (
+    Cast,
+    cast_speech,
+    refuse_overlap,
+    set_aside,
+    split_background,
+    with_every_pair,
+    without_false_speakers,
+)
 from pytest_maskbench.suites.conditions import conditions_of
 from pytest_maskbench.suites.design import Condition, Signal, Task, Trials
+from pytest_maskbench.suites.pairs import with_offsets
 from pytest_maskbench.suites.schema import Corpus, SuiteFile, read_suite_file
 from pytest_maskbench.suites.trials import all_trials, listed_trials, speaker_numbers
 from pytest_maskbench.suites.utterance import Utterance, by_speaker, inspected
@@ -45,6 +54,8 @@ class Suite:
     name: str
     settings: SuiteFile
     built_in: str | None
+    corpus: list[Recording]
+    """All of `speech`, tested or not."""
     cast: Cast
     trials: Trials | None
     babble: list[Utterance]
@@ -53,6 +64,15 @@ class Suite:
     conditions: dict[Task, list[Condition]]
     noises: dict[str, list[SoundFile]]
     rooms: list[SoundFile]
+
+    @property
+    def paired(self) -> bool:
+        return self.settings.speech.noisy is not None
+
+    @property
+    def as_recorded(self) -> bool:
+        """Someone else's test set, whose `clean` and `paired` recordings get no filter and no levelling."""
+        return self.paired or self.settings.trials is not None
 
     @cached_property
     def signal(self) -> Signal:
@@ -77,6 +97,7 @@ class Suite:
         numbers = speaker_numbers(self.cast)
         trials = self.trials
         columns = (trials.model, trials.test, trials.target) if trials else ()
+        offsets = [utterance.offset for utterance in (*self.cast.test, *self.training)]
         return digest_of(
             STIMULUS_VERSION,
             self.settings.seed,
@@ -88,6 +109,7 @@ class Suite:
             [list(map(_digests, by_speaker(part).values())) for part in (self.babble, self.training)],
             sorted((name, [file.digest for file in files]) for name, files in self.noises.items()),
             [file.digest for file in self.rooms],
+            *([("as recorded", offsets)] if self.as_recorded else []),
         )[:16]
 
 
@@ -109,9 +131,17 @@ def load_suite(name_or_path: str, data: Path | None = None) -> Suite:
             + suggestion(name_or_path, BUILT_IN)
         )
     settings = read_suite_file(path)
+    named = settings.model_copy(update={"name": settings.name or path.stem})
+    return make_suite(named, path.parent, built_in=built_in, data=data)
+
+
+def make_suite(
+    settings: SuiteFile, folder: Path, *, built_in: str | None = None, data: Path | None = None
+) -> Suite:
+    """The suite that these settings describe, with their paths taken from `folder`."""
 
     def locate(location: str) -> Path:
-        return path.parent / Path(location).expanduser()
+        return folder / Path(location).expanduser()
 
     def read(corpus: Corpus) -> list[Recording]:
         if built_in == "librispeech":
@@ -120,12 +150,20 @@ def load_suite(name_or_path: str, data: Path | None = None) -> Suite:
         noisy = locate(corpus.noisy) if corpus.noisy else None
         return read_corpus(locate(corpus.path), corpus.layout, noisy=noisy)
 
-    cast, trials, background = _cast(settings, read, locate)
+    corpus = read(settings.speech)
+    if settings.speech.noisy and not settings.speech.layout:
+        corpus = without_false_speakers(list(inspected(corpus).values()))
+    background = list(inspected(read(settings.background)).values()) if settings.background else []
+    cast, trials, background = _cast(settings, corpus, background, locate)
+    refuse_overlap(cast.utterances, background)
     babble, training = split_background(background)
+    if settings.speech.noisy:
+        cast, training = replace(cast, test=with_offsets(cast.test)), with_offsets(training)
     return Suite(
-        name=settings.name or path.stem,
+        name=settings.name or locate(settings.speech.noisy or settings.speech.path).resolve().name,
         settings=settings,
         built_in=built_in,
+        corpus=corpus,
         cast=cast,
         trials=trials,
         babble=babble,
@@ -137,23 +175,32 @@ def load_suite(name_or_path: str, data: Path | None = None) -> Suite:
 
 
 def _cast(
-    settings: SuiteFile, read: Callable[[Corpus], list[Recording]], locate: Callable[[str], Path]
+    settings: SuiteFile, speech: list[Recording], background: list[Utterance], locate: Callable[[str], Path]
 ) -> tuple[Cast, Trials | None, list[Utterance]]:
-    speech = read(settings.speech)
-    background = list(inspected(read(settings.background)).values()) if settings.background else []
-    trials: Trials | None
+    anonymous = UNKNOWN_SPEAKER in {each.speaker for part in (speech, background) for each in part}
+    if anonymous and (settings.trials or not settings.speech.noisy):
+        raise SuiteError(
+            "Speaker trials need to know who speaks, and the names of the paired files do not show it. "
+            "Give that corpus a 'layout:'."
+        )
     if settings.trials:
-        cast, trials = listed_trials(speech, locate(settings.trials), settings.trial_columns)
+        cast, listed = listed_trials(speech, locate(settings.trials), settings.trial_columns)
         if not settings.background:
-            listed = speaker_numbers(cast)
-            background = list(inspected([r for r in speech if r.speaker not in listed]).values())
-    else:
-        cast = cast_speech(speech, settings)
-        if not settings.background:
-            cast, background = set_aside(cast)
-        trials = all_trials(cast, text_dependent=settings.text_dependent)
-    refuse_overlap(cast.utterances, background)
-    return cast, trials, background
+            speakers = speaker_numbers(cast)
+            background = list(inspected([r for r in speech if r.speaker not in speakers]).values())
+        return cast, listed, background
+
+    paired = settings.speech.noisy is not None
+    asks_for_enrolment = settings.background or "enrolment_utterances" in settings.model_fields_set
+    if paired and (anonymous or not asks_for_enrolment):
+        settings = settings.model_copy(update={"enrolment_utterances": 0})
+    cast = cast_speech(speech, settings)
+    if not settings.background and (not paired or cast.enrolments or settings.names_built_in_noise):
+        cast, background = set_aside(cast)
+    if paired:
+        pairs = cast.test if settings.utterances_per_speaker else list(inspected(speech).values())
+        cast = with_every_pair(cast, pairs)
+    return cast, all_trials(cast, text_dependent=settings.text_dependent), background
 
 
 def _sound_files(paths: Sequence[Path]) -> list[SoundFile]:

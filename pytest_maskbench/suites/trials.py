@@ -38,6 +38,8 @@ def all_trials(cast: Cast, *, text_dependent: bool) -> Trials | None:
         labels = {"target": same_speaker & right_phrase, "wrong_phrase": same_speaker & ~right_phrase}
         # An impostor who says the wrong phrase is too easy to tell us anything.
         trials = trials.model_copy(update=labels).select(same_speaker | right_phrase)
+    if cast.untried:
+        trials = trials.select(np.array([u.digest not in cast.untried for u in cast.test])[trials.test])
     impostor = ~trials.target if trials.wrong_phrase is None else ~trials.target & ~trials.wrong_phrase
     return trials if trials.target.any() and impostor.any() else None
 

@@ -14,6 +14,9 @@ class Utterance:
     digest: str
     noisy_digest: str | None
     seconds: float
+    rate: int
+    offset: int = 0
+    """How many samples, at `rate`, its noisy twin is late."""
 
     @property
     def speaker(self) -> str:
@@ -23,14 +26,14 @@ class Utterance:
 def inspected(recordings: Sequence[Recording]) -> dict[Recording, Utterance]:
     facts = inspect_recordings(recordings, audio_memo())
     return {
-        recording: Utterance(recording, fact.digest, fact.noisy_digest, fact.seconds)
+        recording: Utterance(recording, fact.digest, fact.noisy_digest, fact.seconds, fact.rate)
         for recording, fact in zip(recordings, facts, strict=True)
     }
 
 
 def by_content(utterances: Iterable[Utterance]) -> list[Utterance]:
     """In an order that does not depend on names, so that any layout gives the same suite."""
-    return sorted(utterances, key=lambda utterance: utterance.digest)
+    return sorted(utterances, key=lambda utterance: (utterance.digest, utterance.noisy_digest or ""))
 
 
 def by_speaker(utterances: Iterable[Utterance]) -> dict[str, list[Utterance]]:

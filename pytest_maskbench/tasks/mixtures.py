@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from pytest_maskbench.dsp.grid import Grid
-from pytest_maskbench.dsp.resampling import resample
+from pytest_maskbench.dsp.resampling import resample, resampled_length, to_length
 from pytest_maskbench.errors import SystemFailure
+from pytest_maskbench.suites.pairs import read_pair
 from pytest_maskbench.suites.scene import Mix
 from pytest_maskbench.suites.stimuli import Stimuli, Stimulus
 from pytest_maskbench.suites.suite import Suite
@@ -32,6 +33,12 @@ class Presenter:
 
     def _mixture(self, mix: Mix, with_oracle: bool, analysed: Stimulus | None) -> Mixture:
         rates = self._signal.rate, self.rate
+        length = resampled_length(len(mix.speech), *rates)
+        if mix.pair and self.rate != self._signal.rate:
+            # Straight from the files, which may hold more of the spectrum than the suite's rate does.
+            pair = read_pair(mix.pair, self.rate)
+            mix = replace(mix, speech=to_length(pair.speech, length), noise=to_length(pair.noise, length))
+            rates = self.rate, self.rate
         criterion_db = self._signal.criterion_db
         oracle = None
         if with_oracle:
@@ -61,15 +68,12 @@ def training_mixes(stimuli: Stimuli) -> OnDemand[Mix]:
     ]
     pairs.sort(key=lambda pair: scene.seed(*pair))
 
-    def make(index: int) -> Mix:
-        utterance, condition = pairs[index]
-        return scene.mix(utterance, condition, scene.clean(utterance))
-
-    return OnDemand(make, range(len(pairs)))
+    return OnDemand(lambda index: scene.mix(*pairs[index]), range(len(pairs)))
 
 
 def training_examples(stimuli: Stimuli, presenter: Presenter) -> OnDemand[Mixture]:
     mixes = training_mixes(stimuli)
     if not mixes:
-        raise SystemFailure("it has fit(), but the suite has nothing to train on. Add 'background:' to it.")
+        what = "'background: {path: CLEAN, noisy: NOISY}'" if stimuli.suite.paired else "'background:'"
+        raise SystemFailure(f"it has fit(), but the suite has nothing to train on. Add {what} to it.")
     return OnDemand(lambda index: presenter.for_training(mixes[index]), range(len(mixes)))

@@ -1,21 +1,19 @@
 """Where outputs come from: a system in this process, a folder of files, or no processing at all."""
 
 import time
-from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
-from pytest_maskbench.data.audio import AUDIO_SUFFIXES, read_audio, visible_files
+from pytest_maskbench.data.audio import read_audio
 from pytest_maskbench.data.mask_files import MASK_SUFFIXES, read_mask
-from pytest_maskbench.data.messages import some
 from pytest_maskbench.dsp.resampling import resampled_length
-from pytest_maskbench.errors import SystemFailure
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import Stimuli, Stimulus
 from pytest_maskbench.systems.instance import Instance
 from pytest_maskbench.systems.system import System
 from pytest_maskbench.tasks.mixtures import Presenter, training_examples
+from pytest_maskbench.tasks.output_files import OutputFiles
 from pytest_maskbench.tasks.outputs import Output, Outputs
 
 
@@ -63,20 +61,11 @@ class FromFolder:
 
     def __init__(self, system: System, stimuli: Stimuli, presenter: Presenter) -> None:
         (self._folder,) = system.files
-        self._stimuli = stimuli
+        self._names = OutputFiles(stimuli)
         self._presenter = presenter
 
     def prepare(self, condition: Condition) -> None:
-        suffixes = MASK_SUFFIXES | AUDIO_SUFFIXES
-        paths = sorted(path for path in visible_files(self._folder) if path.suffix.lower() in suffixes)
-        files = {path.stem.lower(): path for path in paths}
-        exported = self._stimuli.exported_names
-        every_name = {name for names in exported.values() for name in names.values()}
-        _refuse([p.name for p in paths if p.stem.lower() not in every_name], "not from this suite's export")
-        _refuse([p.name for p in paths if files[p.stem.lower()] != p], "there twice, as audio or as masks")
-        names = exported[condition.name]
-        _refuse([name for name in names.values() if name not in files], "missing")
-        self._files = {index: files[name] for index, name in names.items()}
+        self._files = self._names.find(self._folder, condition.name)
 
     def __call__(self, stimulus: Stimulus, outputs: Outputs) -> Output:
         path, mixture = self._files[stimulus.index], stimulus.mix.mixture
@@ -84,11 +73,3 @@ class FromFolder:
             return outputs.of_waveform(*read_audio(path), mixture)
         length = resampled_length(len(mixture), stimulus.stoi.rate, self._presenter.rate)
         return outputs.of_mask(read_mask(path, self._presenter.grid.shape(length)), mixture)
-
-
-def _refuse(names: Sequence[str], problem: str) -> None:
-    if names:
-        raise SystemFailure(
-            f"{len(names)} {'file is' if len(names) == 1 else 'files are'} {problem}: {some(names, 10)}. "
-            "The folder should hold one file for each mixture in the export's test/, under the same name."
-        )

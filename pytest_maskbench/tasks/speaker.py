@@ -37,10 +37,7 @@ class SpeakerTask:
         suite = self._stimuli.suite
         trials = suite.trials
         if trials is None:
-            raise SuiteError(
-                "The suite has no speaker trials. They need two or more speakers, one of whom has "
-                "recordings both to enrol on and to test."
-            )
+            raise SuiteError(f"The suite has no speaker trials: {self._stimuli.design.why_no_trials}.")
         backend = self._prepared(progress)
         backend.prepare(condition, progress)
         order = np.argsort(trials.test, kind="stable")

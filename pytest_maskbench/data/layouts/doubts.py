@@ -12,16 +12,23 @@ _NOT_A_SPEAKER = re.compile(
     r"|session|subset|split|fold|part|batch)(set)?(?![a-z])|^((fe)?males?|(wo)?men|dr\d|cv|tr|tt)$",
     re.IGNORECASE,
 )
+# What the files of a paired corpus are often grouped by.
+_CONDITION = re.compile(
+    r"(?<![a-z])(snr|sn|db|mix(ed|ture)?|target|ref|sample|clip|seg(ment)?|sent(ence)?|fileid|book|scene"
+    r"|cond(ition)?|room|rir|rt|reverb|babble|ssn|white|pink|caf(e|eteria)|car|bus|street|traffic|office"
+    r"|kitchen|living|factory|restaurant|station|airport|music)(?![a-z])",
+    re.IGNORECASE,
+)
 # File names that give the speaker: LibriSpeech, VCTK, spoken digits and Speech Commands.
 _SPEAKER_IN_NAME = re.compile(
     r"(\d+)-\d+-\d{4}|(p\d{3})_\d{3}(?:_mic\d)?|\d_([a-z]+)_\d+|([0-9a-f]{8})_nohash_\d+", re.IGNORECASE
 )
 
 
-def doubt(source: Source, recordings: list[Recording]) -> str | None:
+def doubt(source: Source, recordings: list[Recording], *, one_will_do: bool = False) -> str | None:
     """Why these speakers are doubtful, for a layout that only the depth of the folders suggests."""
     speakers = list(dict.fromkeys(recording.speaker for recording in recordings))
-    if len(speakers) == 1:
+    if len(speakers) == 1 and not one_will_do:
         return f"{speakers[0]} would be the only speaker"
     odd = [speaker for speaker in speakers if _NOT_A_SPEAKER.search(speaker)]
     if odd and not _are_numbered_talkers(odd):
@@ -35,6 +42,17 @@ def doubt(source: Source, recordings: list[Recording]) -> str | None:
     if _sessions_look_like_speakers(recordings, len(speakers)):
         return f"{some(speakers)} may be groups whose folders are the speakers"
     return None
+
+
+def doubtful_in_pairs(source: Source, recordings: list[Recording]) -> bool:
+    """A paired corpus can do without speakers, so less is needed to doubt them."""
+    speakers = {recording.speaker for recording in recordings}
+    in_file_names = "/" not in recordings[0].id
+    return (
+        doubt(source, recordings, one_will_do=in_file_names) is not None
+        or any(map(_CONDITION.search, speakers))
+        or (in_file_names and len(speakers) == len(recordings))
+    )
 
 
 def _are_numbered_talkers(names: list[str]) -> bool:
