@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import butter, sosfiltfilt
 
-from pytest_maskbench.metrics.delay import find_delay
+from pytest_maskbench.dsp.delay import find_delay
 from tests.mask_material import RATE, noise, scenes
 
 TELEPHONE = butter(8, [300, 3400], "band", fs=RATE, output="sos")
