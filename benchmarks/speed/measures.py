@@ -17,9 +17,9 @@ from gammatone.filters import erb_filterbank, make_erb_filters
 
 from benchmarks.speed.timing import Work, best_times, peak_megabytes, print_table
 from pytest_maskbench.arrays import Bools, Floats
+from pytest_maskbench.dsp.delay import find_delay
 from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.metrics.clustering import fit_clustering, neighbour_counts
-from pytest_maskbench.dsp.delay import find_delay
 from pytest_maskbench.metrics.derived import derived_mask
 from pytest_maskbench.metrics.intelligibility import ListenerReference
 from pytest_maskbench.metrics.mask_errors import error_counts

@@ -7,12 +7,12 @@ import numpy as np
 
 from pytest_maskbench.arrays import Array, Bools, Floats, as_array, as_waveform
 from pytest_maskbench.dsp.checks import as_mask
+from pytest_maskbench.dsp.delay import LONGEST_DELAY_S, find_delay
 from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.dsp.grid import Grid
 from pytest_maskbench.dsp.mixing import rms
 from pytest_maskbench.dsp.resampling import resample, to_length
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.dsp.delay import LONGEST_DELAY_S, find_delay
 from pytest_maskbench.suites.suite import Suite
 from pytest_maskbench.systems.declaration import Options
 from pytest_maskbench.tasks.mixtures import Presenter
