@@ -2,9 +2,13 @@
 
 Run it with `python -m benchmarks.speaker_coverage`. Scores are Gaussian, with the variance components
 of the reference GMM-UBM on `librispeech`, so that the true EER and minDCF are known exactly.
+
+Every interval should cover in 92% or more of the runs of every row. SEED is kept for the table in the docs,
+which reports its first run: develop a method on other seeds, and then take a new one.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -20,8 +24,8 @@ TARGET_SPEAKER, TARGET_TRIAL = 0.33, 0.25
 MODEL, TEST_SPEAKER, PAIR, IMPOSTOR_TRIAL = 0.12, 0.11, 0.21, 0.20
 TARGET_SPREAD = np.hypot(TARGET_SPEAKER, TARGET_TRIAL)
 IMPOSTOR_SPREAD = np.linalg.norm([MODEL, TEST_SPEAKER, PAIR, IMPOSTOR_TRIAL])
-RUNS = 1000
-METRICS = ("eer", "min_dcf_0.05", "identification_accuracy")
+RUNS, SEED = 3000, 7919
+METRICS = ("eer", "min_dcf_0.05", "min_dcf_0.01", "identification_accuracy")
 
 
 @dataclass(frozen=True)
@@ -54,16 +58,17 @@ SHAPES = {"librispeech": Shape(40, 27, 8), "demo": Shape(12, 12, 4)}
 
 def _truth(shape: Shape, eer: float, lead: float) -> dict[str, float]:
     thresholds = np.linspace(-5, 5, 100_001)
-    cost = ndtr((thresholds - lead) / TARGET_SPREAD) + 19 * ndtr(-thresholds / IMPOSTOR_SPREAD)
+    miss, false_alarm = ndtr((thresholds - lead) / TARGET_SPREAD), ndtr(-thresholds / IMPOSTOR_SPREAD)
+    costs = [(miss + odds * false_alarm).min() for odds in (19, 99)]
     rng = np.random.default_rng(1)
     own, rivals = rng.normal(lead, TARGET_SPREAD, 200_000), rng.normal(0, TEST_SPEAKER, 200_000)
     beats_one = ndtr((own - rivals) / np.linalg.norm([MODEL, PAIR, IMPOSTOR_TRIAL]))
-    return dict(zip(METRICS, (eer, cost.min(), np.mean(beats_one ** (shape.models - 1))), strict=True))
+    return dict(zip(METRICS, (eer, *costs, np.mean(beats_one ** (shape.models - 1))), strict=True))
 
 
-def simulate(shape: Shape, eer: float, runs: int) -> dict[str, tuple[float, float]]:
-    """For each headline metric: the coverage of its 95% interval, and the size of its 5% paired test."""
-    trials, rng = shape.trials(), np.random.default_rng(0)
+def simulate(shape: Shape, eer: float, runs: int, seed: int) -> dict[str, tuple[float, float, float]]:
+    """For each metric: the coverage of its 95% interval, the size of its 5% paired test, and the width."""
+    trials, rng = shape.trials(), np.random.default_rng(seed)
     analysis = TrialAnalysis(trials)
     lead = -ndtri(eer) * (TARGET_SPREAD + IMPOSTOR_SPREAD)
     truth, outcomes = _truth(shape, eer, lead), {name: [] for name in METRICS}
@@ -74,15 +79,16 @@ def simulate(shape: Shape, eer: float, runs: int) -> dict[str, tuple[float, floa
         first, second = (analysis.estimates(scores, llr=False, clean_scores=None) for scores in both)
         for name in METRICS:
             a, b = first[name], second[name]
-            covered = [low <= truth[name] <= high for low, high in map(rate_interval, (a, b))]
+            low, high = np.transpose([rate_interval(a), rate_interval(b)])
+            covered = (low <= truth[name]) & (truth[name] <= high)
             apart = abs(a.value - b.value) > critical_t(a.df) * np.linalg.norm(a.deviations - b.deviations)
-            outcomes[name].append((np.mean(covered), apart))
+            outcomes[name].append((covered.mean(), apart, np.mean(high - low)))
     return {name: tuple(np.mean(outcomes[name], axis=0)) for name in METRICS}
 
 
 if __name__ == "__main__":
     print("| shape | true EER |", " | ".join(f"`{name}`" for name in METRICS), "|")
-    for name, shape in SHAPES.items():
-        for eer in (0.01, 0.03, 0.07, 0.25):
-            cells = (f"{covered:.1%} / {size:.1%}" for covered, size in simulate(shape, eer, RUNS).values())
-            print(f"| `{name}` | {eer:.0%} |", " | ".join(cells), "|", flush=True)
+    for seed, (name, eer) in enumerate(product(SHAPES, (0.01, 0.03, 0.07, 0.25)), SEED):
+        outcomes = simulate(SHAPES[name], eer, RUNS, seed).values()
+        cells = (f"{covered:.1%} / {size:.1%} / {width:.2f}" for covered, size, width in outcomes)
+        print(f"| `{name}` | {eer:.0%} |", " | ".join(cells), "|", flush=True)

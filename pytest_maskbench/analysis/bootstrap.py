@@ -5,7 +5,7 @@ of its two units' counts. The first column of every result is the sample itself,
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,9 @@ SEED = 0
 # A long curve takes its columns in blocks: wide enough to vectorise, narrow enough to bound the memory.
 BLOCK = 64
 CELLS_IN_ONE_BLOCK = 2**22
+# The dip of a noisy curve's minimum grows as its variance to the power 2/3. A draw has twice the sample's
+# variance about the truth, so it dips below the sample by only this share of the sample's own dip.
+SHARE_OF_DIP_IN_DRAWS = 2 ** (2 / 3) - 1
 
 
 def draw_counts(units: int) -> Ints:
@@ -94,6 +97,12 @@ class Resampled:
             return Estimate(value, n)
         deviations = np.where(defined, draws - draws[defined].mean(), 0) / np.sqrt(defined.sum() - 1)
         return Estimate(value, n, deviations, self.units - 1, events)
+
+    def estimate_of_minimum(self, columns: Floats, *, events: int) -> Estimate:
+        """For the least cost over all thresholds, which reads low because it picks the luckiest."""
+        dip = columns[0] - np.nanmean(columns)
+        optimism = max(0.0, float(dip)) / SHARE_OF_DIP_IN_DRAWS
+        return replace(self.estimate(columns, events=events), optimism=optimism)
 
 
 def _ends_of_runs(scores: Floats, target: Bools) -> Ints:

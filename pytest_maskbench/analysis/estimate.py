@@ -27,6 +27,8 @@ class Estimate:
     df: int = 0
     events: int | None = None
     """For an error rate: the most independent trials that it can be worth. Marks it as a rate."""
+    optimism: float = 0.0
+    """For a cost at the threshold that suits these trials best: how far below the truth it tends to read."""
 
     @property
     def standard_error(self) -> float | None:
@@ -73,5 +75,6 @@ def mean_of(estimates: Sequence[Estimate]) -> Estimate:
         return Estimate(value, n)
     events = [estimate.events for estimate in estimates if estimate.events is not None]
     df = min(estimate.df for estimate in estimates)
+    optimism = float(np.mean([estimate.optimism for estimate in estimates]))
     # Conditions share their utterances, so together they are worth no more trials than one.
-    return Estimate(value, n, np.mean(deviations, axis=0), df, max(events, default=None))
+    return Estimate(value, n, np.mean(deviations, axis=0), df, max(events, default=None), optimism)

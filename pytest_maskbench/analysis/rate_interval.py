@@ -12,6 +12,7 @@ def rate_interval(estimate: Estimate) -> tuple[float, float]:
     """Wilson's interval, on the number of independent trials that would give the same standard error.
 
     That number is at most `estimate.events`, which also stands in where the rate is 0 or 1.
+    The upper end is raised by `estimate.optimism`, which is too rough a figure to raise the lower end by.
     """
     error = estimate.standard_error
     if error is None or estimate.events is None:
@@ -22,4 +23,4 @@ def rate_interval(estimate: Estimate) -> tuple[float, float]:
     pull = max((critical_t(estimate.df) * error) ** 2 / variance if variance else 0, _Z**2 / estimate.events)
     centre = (rate + pull / 2) / (1 + pull)
     half = math.sqrt(pull * variance + pull**2 / 4) / (1 + pull)
-    return max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))
+    return max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half) + estimate.optimism)

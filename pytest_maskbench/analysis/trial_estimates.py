@@ -92,20 +92,24 @@ class TrialAnalysis:
         return Roc(*self._classes(scores)).at_eer().threshold
 
     def _from_curve(self, scores: Floats, *, llr: bool) -> Named:
+        minima = {f"min_dcf_{prior}": Costs(prior) for prior in PRIORS}
+
         def measures(curve: ErrorCurve) -> dict[str, Floats]:
             hull = curve.hull()
             return (
                 {"eer": curve.eer(), "eer_rocch": hull.eer()}
                 | {MISS_AT_FIXED_FALSE_ALARM: curve.miss_at(FIXED_FALSE_ALARM)}
-                | {f"min_dcf_{prior}": hull.min_dcf(Costs(prior)) for prior in PRIORS}
+                | {name: hull.min_dcf(costs) for name, costs in minima.items()}
                 | ({"min_cllr": hull.cllr()} if llr else {})
             )
 
         main = self._main
         events = dict.fromkeys(["eer", "eer_rocch"], _events(main))
-        events |= {f"min_dcf_{prior}": _events(main, Costs(prior)) for prior in PRIORS}
         for name, columns in main.measure(scores, measures).items():
-            yield name, main.estimate(columns, events=events.get(name, _class_sizes(main)[0]))
+            if name in minima:
+                yield name, main.estimate_of_minimum(columns, events=_events(main, minima[name]))
+            else:
+                yield name, main.estimate(columns, events=events.get(name, _class_sizes(main)[0]))
 
     def _errors_at(self, scores: Floats, threshold: float) -> tuple[Floats, Floats]:
         return self._main.class_means((scores >= threshold) != self._main.target)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -8,15 +9,16 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 import pytest_maskbench as mb
-from benchmarks.speaker_coverage import RUNS, SHAPES, Shape, simulate
+from benchmarks.speaker_coverage import SHAPES, Shape, simulate
 from pytest_maskbench.analysis import bootstrap
-from pytest_maskbench.analysis.estimate import Estimate
+from pytest_maskbench.analysis.estimate import Estimate, mean_of
 from pytest_maskbench.analysis.rate_interval import rate_interval
 from pytest_maskbench.analysis.trial_estimates import TrialAnalysis
 from pytest_maskbench.errors import InputError
 from pytest_maskbench.metrics.speaker_catalog import SPEAKER_METRICS
 from pytest_maskbench.suites.design import Trials
 
+RUNS = 1000
 SMALL = Shape(speakers=8, models=6, utterances=3)
 PLAIN = {
     "eer": mb.eer,
@@ -309,8 +311,21 @@ def test_a_perfect_system_still_has_room_to_be_wrong():
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_intervals_cover_the_truth_and_paired_tests_hold_their_size(shape):
-    outcome = simulate(SHAPES[shape], eer=0.07, runs=RUNS)
+    outcome = simulate(SHAPES[shape], eer=0.07, runs=RUNS, seed=0)
     assert 0.92 <= outcome["eer"][0] <= 0.98
-    for coverage, size in outcome.values():
+    for coverage, size, _ in outcome.values():
         assert coverage >= 0.92
         assert binomtest(round(size * RUNS), RUNS, 0.05, alternative="greater").pvalue > 0.01
+
+
+def test_min_dcf_is_covered_for_a_weak_system_on_few_speakers():
+    outcome = simulate(SHAPES["demo"], eer=0.25, runs=500, seed=0)
+    for name in "min_dcf_0.05", "min_dcf_0.01":
+        assert 0.92 <= outcome[name][0] <= 0.98
+
+
+def test_optimism_raises_only_the_upper_end_and_is_averaged_over_conditions():
+    plain = Estimate(0.4, 100, np.array([0.05]), df=11, events=100)
+    low, high = rate_interval(plain)
+    assert rate_interval(mean_of([plain, replace(plain, optimism=0.1)])) == pytest.approx((low, high + 0.05))
+    assert rate_interval(replace(plain, optimism=0.9)) == (low, 1)
