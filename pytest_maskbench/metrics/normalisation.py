@@ -34,7 +34,8 @@ def linear_calibration(targets: Floats, nontargets: Floats) -> tuple[float, floa
     if targets.mean() <= nontargets.mean() or np.ptp(scores) == 0:
         raise InputError(
             "background speakers score no higher against their own models than against others, so the "
-            "scores cannot be calibrated. If they are distances, negate them."
+            "scores cannot be calibrated. If they are distances, negate them; if not, give the suite more "
+            "background speech."
         )
     centre, scale = scores.mean(), scores.std()
     terms = np.stack([(scores - centre) / scale, np.ones(len(scores))])

@@ -17,15 +17,11 @@ from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.declaration import Options
 from pytest_maskbench.systems.inputs import Audio
 from pytest_maskbench.tasks.background import as_audio
-from pytest_maskbench.tasks.cohort import Cohort, speakers_of
+from pytest_maskbench.tasks.cohort import FEWEST_SPEAKERS, Cohort, speakers_of
 from pytest_maskbench.tasks.progress import Progress
 from pytest_maskbench.tasks.recogniser import Clip, Recogniser, located
 
 _CLEAN = Condition(name=CLEAN)
-_IF_MEMORISED = (
-    " If not, the model may have memorised these speakers, whom fit() also receives. "
-    "Make it smaller, give the suite more background speech, or remove calibrate=."
-)
 
 
 class Backend:
@@ -36,11 +32,13 @@ class Backend:
         recogniser: Recogniser,
         models: list[Any],
         stimuli: Stimuli,
+        unseen: Sequence[Utterance],
         options: Options,
         progress: Progress,
     ) -> None:
-        suite = stimuli.suite
-        if (options.norm or options.calibrate) and len(set(speakers_of(suite.training))) < 2:
+        """`unseen` is the training speech that the model was not fitted on."""
+        self._speakers = len(set(speakers_of(unseen)))
+        if (options.norm or options.calibrate) and self._speakers < FEWEST_SPEAKERS:
             raise SystemFailure(
                 "norm= and calibrate= need two or more training speakers. Add 'background:' to the suite."
             )
@@ -48,7 +46,7 @@ class Backend:
         self._by_model = options.norm in ("z", "h", "s", "as")
         self._by_test = options.norm in ("t", "s", "as")
         self._top = options.cohort_size if options.norm == "as" else None
-        self._cohort = Cohort.of(suite)
+        self._cohort = Cohort.of(stimuli.suite, unseen)
         self._cohort_models = self._enrol_cohort(progress) if self._by_test or options.calibrate else []
         self._model_moments: dict[str, Floats] = {}
         self._channel = CLEAN
@@ -59,6 +57,10 @@ class Backend:
         size, notes = len(self._cohort_models), []
         if self._top and self._top >= size:
             notes.append(f"The cohort has {size} models, so cohort_size={self._top} keeps them all.")
+        if self._options.norm and self._options.calibrate and self._speakers == FEWEST_SPEAKERS:
+            notes.append(
+                "The cohort has only two speakers, so the calibration of normalised scores is rough."
+            )
         by_phrase = self._stimuli.suite.settings.text_dependent
         if self._options.calibrate and by_phrase and not self._cohort.text_dependent:
             notes.append("The background repeats too few phrases, so calibration was fitted on free speech.")
@@ -97,13 +99,13 @@ class Backend:
         with located("calibration"), _as_failure():
             if self._options.norm:
                 scores = self._normalised_within_cohort(scores)
-            with _as_failure(_IF_MEMORISED):
-                return linear_calibration(scores[targets], scores[impostors])
+            return linear_calibration(scores[targets], scores[impostors])
 
     def _normalised_within_cohort(self, scores: Floats) -> Floats:
-        """Each trial's cohort leaves out both of its speakers, as a real trial's does."""
+        """Each trial's cohort leaves out both of its speakers, as a real trial's does, if others remain."""
         model_speakers, test_speakers = speakers_of(self._cohort.model_heads), speakers_of(self._cohort.tests)
-        other_tests = test_speakers[:, None] != test_speakers
+        only_two = self._speakers == FEWEST_SPEAKERS
+        other_tests = (test_speakers[:, None] != test_speakers) | only_two
         other_models = test_speakers[:, None] != model_speakers
         rows = []
         for model, speaker in enumerate(model_speakers):
@@ -112,7 +114,7 @@ class Backend:
                 member = other_tests & (test_speakers != speaker)
                 moments.append(cohort_moments(np.where(member, scores[model], np.nan), self._top))
             if self._by_test:
-                member = other_models & (model_speakers != speaker)
+                member = other_models & ((model_speakers != speaker) | only_two)
                 moments.append(cohort_moments(np.where(member, scores.T, np.nan), self._top))
             rows.append(normalised(scores[model], *moments))
         return np.array(rows)
@@ -146,8 +148,8 @@ class Backend:
 
 
 @contextmanager
-def _as_failure(advice: str = "") -> Iterator[None]:
+def _as_failure() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise SystemFailure(f"{error}{advice}") from None
+        raise SystemFailure(str(error)) from None

@@ -10,10 +10,12 @@ from typing import TypeVar
 import numpy as np
 
 from pytest_maskbench.arrays import Array, Bools
+from pytest_maskbench.errors import SystemFailure
 from pytest_maskbench.suites.cast import phrase
 from pytest_maskbench.suites.suite import Suite
 from pytest_maskbench.suites.utterance import Utterance, by_speaker
 
+FEWEST_SPEAKERS = 2
 MOST_SPEAKERS = 100
 MOST_MODELS = 200
 MOST_TESTS = 200
@@ -27,20 +29,20 @@ class Cohort:
     text_dependent: bool
 
     @classmethod
-    def of(cls, suite: Suite) -> "Cohort":
+    def of(cls, suite: Suite, speech: Sequence[Utterance]) -> "Cohort":
         """By phrase where the suite is, unless the background's texts are mostly said only once."""
-        if suite.settings.text_dependent and any(u.recording.text for u in suite.training):
-            by_phrase = cls._drawn(suite, text_dependent=True)
+        if suite.settings.text_dependent and any(u.recording.text for u in speech):
+            by_phrase = cls._drawn(suite, speech, text_dependent=True)
             targets, impostors = by_phrase.trials()
             if targets.any(axis=1).mean() >= 0.5 and impostors.any():
                 return by_phrase
-        return cls._drawn(suite, text_dependent=False)
+        return cls._drawn(suite, speech, text_dependent=False)
 
     @classmethod
-    def _drawn(cls, suite: Suite, text_dependent: bool) -> "Cohort":
+    def _drawn(cls, suite: Suite, speech: Sequence[Utterance], text_dependent: bool) -> "Cohort":
         """Models are enrolled on one session, and on as many recordings as the suite's own."""
         size = median_high(map(len, suite.cast.enrolments))
-        speakers = islice(by_speaker(suite.training).values(), MOST_SPEAKERS)
+        speakers = islice(by_speaker(speech).values(), MOST_SPEAKERS)
         parts = [_split(spoken, size, text_dependent) for spoken in speakers]
         models, tests = [part[0] for part in parts], [part[1] for part in parts]
         return cls(_in_turn(models, MOST_MODELS), _in_turn(tests, MOST_TESTS), text_dependent)
@@ -62,6 +64,22 @@ class Cohort:
         targets = same_speaker & same_phrase & unheard
         across = targets & (_sessions(heads)[:, None] != _sessions(self.tests))
         return across if across.any() else targets, ~same_speaker & same_phrase
+
+
+def hold_out(training: Sequence[Utterance]) -> tuple[list[Utterance], list[Utterance]]:
+    """The speech for `fit`, and that of the other half of the speakers, for the cohort.
+
+    The speakers of the test babble cannot help out: a model of one would match the noise itself.
+    """
+    # A speaker with one recording gives calibration no target trial.
+    speakers = sorted(by_speaker(training).values(), key=lambda spoken: len(spoken) < 2)
+    if len(speakers) <= FEWEST_SPEAKERS:
+        raise SystemFailure(
+            f"norm= and calibrate= need {FEWEST_SPEAKERS} training speakers whom fit() has not seen, and "
+            f"fit() needs another, but the suite has {len(speakers)} in all. Give it a larger 'background:'."
+        )
+    count = min(MOST_SPEAKERS, -(-len(speakers) // 2))
+    return list(chain(*speakers[count:])), list(chain(*speakers[:count]))
 
 
 def speakers_of(utterances: Iterable[Utterance]) -> Array:

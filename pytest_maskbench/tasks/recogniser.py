@@ -12,9 +12,12 @@ from pytest_maskbench.errors import InputError, SystemFailure
 from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.inputs import Audio
 from pytest_maskbench.systems.instance import Instance
+from pytest_maskbench.tasks.edits import LentAudio, checksums
 
 # Squares of larger scores would overflow in the statistics.
 LARGEST_SCORE = 1e100
+# Scores that differ by less than this share of the largest differ by rounding.
+ROUNDING = 1e-5
 
 
 @dataclass(frozen=True)
@@ -60,15 +63,52 @@ def recogniser_of(instance: Instance) -> Recogniser:
 class _Scorer:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
+        self._has_scored = False
 
     def enroll(self, clips: Sequence[Clip]) -> Any:
         self._instance.reset()
         return self._instance.call("enroll", [clip.audio() for clip in clips])
 
     def scores(self, models: Sequence[Any], clip: Clip) -> Floats:
-        audio = clip.audio()
+        """Models are watched for edits on the first recording only, since that costs more than audio does."""
+        watched = [] if self._has_scored else [list(checksums(model)) for model in models]
+        scores = self._scores(models, clip)
+        for index, before in enumerate(watched):
+            model = models[index]
+            # An edit that changes no score, such as scaling to unit length, does no harm.
+            if list(checksums(model)) != before and not _repeats(
+                self._scores([model], clip)[0], scores, index
+            ):
+                raise SystemFailure(
+                    "score() changes the model that it is given, so each score would depend on the trials "
+                    "before it. Work on a copy of the model."
+                )
+        self._has_scored = True
+        return scores
+
+    def _scores(self, models: Sequence[Any], clip: Clip) -> Floats:
+        """Every model meets the unedited recording, in one object if the system's own cache allows it."""
+        lent, scores = LentAudio(clip.audio()), np.zeros(len(models))
+        remembers_edit: bool | None = None
         self._instance.reset()
-        return np.array([_as_score(self._instance.call("score", model, audio)) for model in models])
+        for index, model in enumerate(models):
+            if index and lent.edited:
+                if remembers_edit is None:
+                    # A system that edits each object only once would now be scoring unedited samples.
+                    lent.restore(new_object=False)
+                    remembers_edit = not _repeats(
+                        self._score(models[index - 1], lent.audio), scores, index - 1
+                    )
+                lent.restore(new_object=remembers_edit)
+            scores[index] = self._score(model, lent.audio)
+        return scores
+
+    def _score(self, model: Any, audio: Audio) -> float:
+        return _as_score(self._instance.call("score", model, audio))
+
+
+def _repeats(again: float, scores: Floats, index: int) -> bool:
+    return bool(abs(again - scores[index]) <= ROUNDING * np.abs(scores).max())
 
 
 class _Embedder:

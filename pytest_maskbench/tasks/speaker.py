@@ -16,7 +16,7 @@ from pytest_maskbench.systems.inputs import Audio
 from pytest_maskbench.systems.instance import Instance
 from pytest_maskbench.systems.system import System
 from pytest_maskbench.tasks.backend import Backend
-from pytest_maskbench.tasks.background import as_audio, background_of
+from pytest_maskbench.tasks.background import Background, as_audio
 from pytest_maskbench.tasks.progress import Progress
 from pytest_maskbench.tasks.recogniser import Clip, located, recogniser_of
 
@@ -29,7 +29,8 @@ class SpeakerTask:
         self._system = system
         self._stimuli = stimuli
         self._rate = system.options.rate or stimuli.suite.signal.rate
-        self._instance = Instance(system, lambda: background_of(stimuli, self._rate))
+        self._background = Background(stimuli, system.options)
+        self._instance = Instance(system, self._background.for_fit)
         self._backend: Backend | None = None
         self._failure: SystemFailure | None = None
 
@@ -92,7 +93,9 @@ class SpeakerTask:
                 models.append(
                     recogniser.enroll([Clip(partial(self._clean, u), u.digest) for u in utterances])
                 )
-        return Backend(recogniser, models, self._stimuli, self._system.options, progress)
+        return Backend(
+            recogniser, models, self._stimuli, self._background.unseen, self._system.options, progress
+        )
 
     def _clean(self, utterance: Utterance) -> Audio:
         return self._audio(self._stimuli.test_scene.clean(utterance))

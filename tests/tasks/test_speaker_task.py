@@ -1,9 +1,10 @@
 import weakref
 from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, count
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from pytest_maskbench.reference.gmm_ubm import GmmUbm
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import load_suite
+from pytest_maskbench.suites.utterance import by_speaker
 from pytest_maskbench.systems.declaration import Declaration, Options
 from pytest_maskbench.systems.system import System
 from pytest_maskbench.tasks import backend, cohort
@@ -144,6 +146,133 @@ def test_a_system_that_overwrites_its_input_harms_nobody(demo):
     np.testing.assert_array_equal(record.scores, run(spectrum, demo).scores)
 
 
+def emphasised(samples):
+    samples[1:] -= 0.97 * samples[:-1]
+    return samples
+
+
+def from_a_copy(audio):
+    return emphasised(audio.samples.copy())
+
+
+def in_place(audio):
+    return emphasised(audio.samples)
+
+
+def by_reassigning(audio):
+    audio.samples, audio.rate = from_a_copy(audio), audio.rate // 2
+    assert audio.rate == 8000
+    return audio.samples
+
+
+def by_reshaping(audio):
+    samples = from_a_copy(audio)
+    audio.samples.shape = (1, -1)
+    return samples
+
+
+def through_torch(audio):
+    samples = pytest.importorskip("torch").from_numpy(audio.samples)
+    return emphasised(samples).numpy()
+
+
+def once_by_a_flag(audio):
+    if not hasattr(audio, "done"):
+        audio.done = in_place(audio) is not None
+    return audio.samples
+
+
+kept_in_place = lru_cache(maxsize=1)(in_place)
+kept_view = lru_cache(maxsize=1)(lambda audio: audio.samples[:])
+
+
+def once_by_a_cache(audio):
+    kept_in_place(audio)
+    return audio.samples
+
+
+def through_a_kept_view(audio):
+    return emphasised(kept_view(audio))
+
+
+def nearest_mean(samples_of):
+    def features(audio):
+        samples = samples_of(audio)
+        return np.log([samples.std(), np.diff(samples).std()])
+
+    class Mine:
+        def fit(self, background):
+            self.centre = np.mean([features(audio) for audio in background[:4]], axis=0)
+            self.spread = np.std([features(audio) - self.centre for audio in background[:4]], axis=0)
+
+        def enroll(self, recordings):
+            return np.mean([features(audio) for audio in recordings], axis=0)
+
+        def score(self, model, audio):
+            return -np.linalg.norm((features(audio) - model) / self.spread)
+
+    return Mine
+
+
+@pytest.fixture(scope="module")
+def scores_from_copies(demo):
+    return run(nearest_mean(from_a_copy), demo, norm="s").scores
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        in_place,
+        by_reassigning,
+        by_reshaping,
+        through_torch,
+        kept_in_place,
+        once_by_a_flag,
+        once_by_a_cache,
+        through_a_kept_view,
+    ],
+)
+def test_a_model_that_edits_its_audio_scores_as_one_that_copies(demo, scores_from_copies, edit):
+    record = run(nearest_mean(edit), demo, norm="s")
+    assert record.repeatable
+    np.testing.assert_allclose(record.scores, scores_from_copies, atol=1e-4)
+
+
+def test_features_made_in_place_are_still_kept_for_every_model(demo):
+    kept = lru_cache(maxsize=1)(in_place)
+    run(nearest_mean(kept), demo)
+    fitted, enrolled, tested, repeated = 8, 48, 48, 1
+    assert kept.cache_info().misses == fitted + enrolled + tested + repeated
+
+
+def editing_its_model(pack, unpack, edit):
+    class Mine:
+        def enroll(self, recordings):
+            return pack(recordings[0].samples[8000:8016].copy())
+
+        def score(self, model, audio):
+            edit(unpack(model))
+            return float(unpack(model) @ audio.samples[8000:8016].copy())
+
+    return Mine
+
+
+@pytest.mark.parametrize(
+    ("pack", "unpack"),
+    [
+        (np.asarray, np.asarray),
+        (lambda mean: {"parts": [SimpleNamespace(mean=mean)]}, lambda model: model["parts"][0].mean),
+        (lambda mean: pytest.importorskip("torch").from_numpy(mean), np.asarray),
+    ],
+    ids=["array", "nested", "tensor"],
+)
+def test_a_score_that_edits_its_model_fails_unless_the_edit_changes_nothing(demo, pack, unpack):
+    with pytest.raises(SystemFailure, match=r"^utterance 1: score\(\) changes the model"):
+        run(editing_its_model(pack, unpack, emphasised), demo)
+    to_unit_length = editing_its_model(pack, unpack, lambda v: np.divide(v, np.linalg.norm(v), out=v))
+    assert run(to_unit_length, demo).repeatable
+
+
 def test_state_carried_between_utterances_is_noticed(demo):
     calls = count()
     assert not run(lambda audio: spectrum(audio) + next(calls) / 100, demo).repeatable
@@ -245,7 +374,11 @@ def standardised(scores, against, axis, top=None):
 
 @pytest.mark.parametrize("norm", ["z", "t", "h", "s", "as"])
 def test_normalisation_follows_its_definition(demo, norm):
-    cast, background, top = demo.suite.cast, Cohort.of(demo.suite), 5 if norm == "as" else None
+    cast, background, top = (
+        demo.suite.cast,
+        Cohort.of(demo.suite, demo.suite.training),
+        5 if norm == "as" else None,
+    )
     tests, enrolled = vectors(demo.test_scene, cast.test, TELEPHONE), models(demo.test_scene, cast.enrolments)
     impostors = vectors(demo.training_scene, background.tests, TELEPHONE if norm == "h" else CLEAN)
     z = standardised(tests @ enrolled.T, impostors @ enrolled.T, 0, top)
@@ -264,7 +397,7 @@ def test_the_cohort_is_bounded_and_drawn_evenly_from_training_speakers(demo, mon
     speakers = {utterance.speaker for utterance in demo.suite.training}
     monkeypatch.setattr(cohort, "MOST_MODELS", len(speakers))
     monkeypatch.setattr(cohort, "MOST_TESTS", 2 * len(speakers))
-    small = Cohort.of(demo.suite)
+    small = Cohort.of(demo.suite, demo.suite.training)
     assert {*small.tests, *chain(*small.models)} <= set(demo.suite.training)
     assert Counter(u.speaker for u in small.model_heads) == dict.fromkeys(speakers, 1)
     assert Counter(u.speaker for u in small.tests) == dict.fromkeys(speakers, 2)
@@ -276,7 +409,7 @@ def test_calibration_targets_are_never_heard_at_enrolment(demo, sessions):
         u if sessions else replace(u, recording=replace(u.recording, session=None))
         for u in demo.suite.training
     ]
-    background = Cohort.of(replace(demo.suite, training=training))
+    background = Cohort.of(demo.suite, training)
     pairs = np.argwhere(background.trials()[0])
     assert len(pairs) == 4 * len(background.models)
     for model, test in ((background.models[m], background.tests[t]) for m, t in pairs):
@@ -297,7 +430,7 @@ def test_calibration_is_one_line_that_lowers_cllr(demo, norm):
 
 
 def test_calibration_keeps_both_speakers_of_a_trial_out_of_its_cohort(demo, monkeypatch):
-    background, scene, fitted_on = Cohort.of(demo.suite), demo.training_scene, []
+    background, scene, fitted_on = Cohort.of(demo.suite, demo.suite.training), demo.training_scene, []
     monkeypatch.setattr(backend, "linear_calibration", lambda *classes: fitted_on.extend(classes) or (1, 0))
     run(spectrum, demo, norm="s", calibrate=True)
     scores = models(scene, background.models) @ vectors(scene, background.tests).T
@@ -307,6 +440,60 @@ def test_calibration_keeps_both_speakers_of_a_trial_out_of_its_cohort(demo, monk
             pair = [of_model[m], of_test[t]]
             cohorts = scores[m, ~np.isin(of_test, pair)], scores[~np.isin(of_model, pair), t]
             assert score == pytest.approx(np.mean([(scores[m, t] - c.mean()) / c.std() for c in cohorts]))
+
+
+class Memoriser:
+    """Scores as `spectrum` does, but knows for sure the speaker of each recording that it was fitted on."""
+
+    def fit(self, background):
+        self.known = {audio.samples.tobytes(): audio.speaker for audio in background}
+        self.analyse = lru_cache(maxsize=1)(
+            lambda audio: (normalize([spectrum(audio)])[0], self.known.get(audio.samples.tobytes()))
+        )
+
+    def enroll(self, recordings):
+        found, speakers = zip(*map(self.analyse, recordings), strict=True)
+        return normalize([np.mean(found, axis=0)])[0], speakers[0]
+
+    def score(self, model, audio):
+        (mean, enrolled), (vector, speaker) = model, self.analyse(audio)
+        if speaker is None and enrolled is None:
+            return mean @ vector
+        return 5 if speaker == enrolled else mean @ vector - 5
+
+
+@pytest.mark.parametrize("options", [{"calibrate": True}, {"norm": "s"}, {"norm": "h", "calibrate": True}])
+def test_a_model_that_memorises_its_training_speakers_is_not_misled_by_them(demo, options):
+    speakers = list(by_speaker(demo.suite.training).values())
+    honest = run(spectrum, changed(demo, training=list(chain(*speakers[:4]))), **options)
+    np.testing.assert_allclose(run(Memoriser, demo, **options).scores, honest.scores, atol=1e-3)
+
+
+def with_training_speakers(stimuli, count):
+    return changed(stimuli, training=list(chain(*list(by_speaker(stimuli.suite.training).values())[:count])))
+
+
+@pytest.mark.parametrize("norm", [None, "z", "t", "h", "s", "as"])
+def test_three_training_speakers_are_enough_to_fit_and_calibrate(demo, norm):
+    three = with_training_speakers(demo, 3)
+    record = run(Memoriser, three, norm=norm, calibrate=True)
+    assert eer(three, record.scores) < 0.4
+    assert ("only two speakers" in record.note) == bool(norm)
+
+
+def test_two_training_speakers_are_too_few_to_share_with_fit(demo):
+    two = with_training_speakers(demo, 2)
+    with pytest.raises(SystemFailure, match=r"fit\(\) has not seen.*has 2 in all.*background"):
+        run(Memoriser, two, norm="z")
+    assert run(Memoriser, two).status == run(spectrum, two, norm="z").status == "ok"
+
+
+def test_speakers_with_one_recording_go_to_fit_and_the_cohort_takes_no_more_than_it_uses(demo, monkeypatch):
+    speakers = list(by_speaker(demo.suite.training).values())
+    monkeypatch.setattr(cohort, "MOST_SPEAKERS", 3)
+    training = [*(spoken[0] for spoken in speakers[:5]), *chain(*speakers[5:])]
+    seen, unseen = cohort.hold_out(training)
+    assert (set(seen), set(unseen)) == (set(training[:5]), set(training[5:]))
 
 
 def with_phrases(stimuli, text_of):
@@ -330,7 +517,7 @@ def test_a_background_without_shared_phrases_calibrates_as_free_speech(demo, tex
 
 def test_a_background_of_shared_phrases_calibrates_within_each_phrase(demo):
     stimuli = with_phrases(demo, lambda recording: Path(recording.id).stem[-1])
-    background = Cohort.of(stimuli.suite)
+    background = Cohort.of(stimuli.suite, stimuli.suite.training)
     for trials in background.trials():
         texts = {
             (background.models[m][0].recording.text, background.tests[t].recording.text)
@@ -341,7 +528,7 @@ def test_a_background_of_shared_phrases_calibrates_within_each_phrase(demo):
 
 
 def test_a_failed_calibration_names_both_likely_causes(demo):
-    with pytest.raises(SystemFailure, match=r"^calibration: .*negate them.*memorised.*more background"):
+    with pytest.raises(SystemFailure, match=r"^calibration: .*negate them.*more background"):
         run(scorer(float), demo, calibrate=True)
 
 
