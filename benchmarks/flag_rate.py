@@ -40,7 +40,7 @@ def flags(
         for system, own in means.items()
     }
     metrics = [metric for metric in CATALOG.values() if any(metric.name in own for own in means.values())]
-    return find_disagreements(estimates, metrics, set(oracles))
+    return find_disagreements(estimates, metrics, set(oracles)).flags
 
 
 def false_flag_rate(count: int, step: float, tables: int = TABLES) -> float:

@@ -25,7 +25,9 @@ def as_array(values: Any, what: str) -> Array:
     try:
         array = np.asarray(values)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{what} is not one array of numbers: {error}") from None
+        refusal = InputError(f"{what} is not one array of numbers.")
+        refusal.add_note(str(error))
+        raise refusal from None
     if array.dtype.kind not in "biufc":
         raise InputError(f"{what} is a {type(values).__name__} of {array.dtype.name}, expected numbers.")
     if array.dtype.kind in "fc" and not np.isfinite(array).all():

@@ -11,7 +11,7 @@ SPEAKERS = np.repeat(np.arange(30), 6)
 CONDITIONS = [noisy(noise, snr) for noise in ("babble", "ssn") for snr in (-5, 0, 5)]
 
 
-def results_with(systems, *, seed=0, noise=0.005, day=1, binary=True):
+def results_with(systems, *, seed=0, noise=0.005, day=1):
     """`systems` maps a name to each metric's true mean: one number, or one for each condition."""
     rng = np.random.default_rng(seed)
     provenance = Provenance(versions={}, started=f"2020-01-{day:02}T00:00:00+00:00", commit=f"{day:040}")
@@ -20,7 +20,6 @@ def results_with(systems, *, seed=0, noise=0.005, day=1, binary=True):
         Record(
             system=system,
             condition=condition.name,
-            binary=binary,
             values={
                 metric: np.float32(
                     np.broadcast_to(mean, 6)[index]
@@ -44,5 +43,5 @@ def results_with(systems, *, seed=0, noise=0.005, day=1, binary=True):
             for name in systems
         ],
         records=records,
-        metric_versions={name: metric.version for name, metric in CATALOG.items()},
+        metrics=CATALOG,
     )

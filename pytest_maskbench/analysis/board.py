@@ -42,6 +42,11 @@ class Board:
         self.findings: list[Finding] = findings_in(self.tables, self.estimates)
         self.notes = notes_on_run(results)
 
+    @property
+    def tested_for_disagreement(self) -> bool:
+        """If not, finding no disagreement means nothing."""
+        return any(table.tested for table in self.tables)
+
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))
 
@@ -74,20 +79,16 @@ class Board:
                 if whole and system.name != UNPROCESSED:
                     runs.setdefault(system.name, []).append((estimates, system.provenance))
         return {
-            system: [PastRun(provenance, _cells(estimates, system)) for estimates, provenance in past]
+            system: [PastRun(provenance, self._cells(estimates, system)) for estimates, provenance in past]
             for system, past in runs.items()
             if len(past) > 1
         }
 
-
-def _cells(estimates: Estimates, system: str) -> dict[str, Cell]:
-    metrics = estimates.results.metrics
-    return {
-        name: Cell(
-            estimate.value,
-            *interval(metrics[name], estimate),
-            estimate.n,
-            extrapolated=estimates.is_extrapolated(system, ALL, name),
-        )
-        for name, estimate in estimates.of(system, ALL).items()
-    }
+    def _cells(self, past: Estimates, system: str) -> dict[str, Cell]:
+        """Those that can be set beside the board's own."""
+        return {
+            name: Cell(estimate.value, *interval(metric, estimate), estimate.n)
+            for name, estimate in past.of(system, ALL).items()
+            if (metric := self.results.metrics[name]).edition
+            in past.results.editions(past.systems[system], name)
+        }

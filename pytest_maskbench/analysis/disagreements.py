@@ -8,7 +8,6 @@ import numpy as np
 
 from pytest_maskbench.analysis.estimate import Estimate
 from pytest_maskbench.analysis.paired import ALPHA, Difference, Pairs, holm
-from pytest_maskbench.metrics.catalog import DERIVED_HIT_MINUS_FA, NATIVE_HIT_MINUS_FA
 from pytest_maskbench.metrics.declaration import Metric
 
 
@@ -23,9 +22,16 @@ class Disagreement:
     """The larger of the two p-values, after Holm's correction over the table."""
 
 
+@dataclass(frozen=True)
+class Disagreements:
+    flags: list[Disagreement]
+    tested: list[tuple[str, str]]
+    """The pairs of systems that could have been flagged: both have two of the metrics, with intervals."""
+
+
 def find_disagreements(
     estimates: Mapping[str, Mapping[str, Estimate | None]], metrics: Sequence[Metric], oracles: set[str]
-) -> list[Disagreement]:
+) -> Disagreements:
     """One table's flags. `estimates` is by system, then by metric; oracles meet only each other."""
     systems = sorted(estimates)
     first, second = np.triu_indices(len(systems), 1)
@@ -36,9 +42,6 @@ def find_disagreements(
     pairs = {m.name: Pairs(m, [estimates[system].get(m.name) for system in systems]) for m in metrics}
     p = {name: pairs[name].p[first, second] for name in pairs}
     better = {m.name: m.sign * np.sign(pairs[m.name].difference[first, second]) for m in metrics}
-    if NATIVE_HIT_MINUS_FA in p and DERIVED_HIT_MINUS_FA in p:
-        # H-FA is the native measure where both systems have it, and the derived one otherwise.
-        p[DERIVED_HIT_MINUS_FA][~np.isnan(p[NATIVE_HIT_MINUS_FA])] = np.nan
 
     compared = list(combinations(pairs, 2))
     joint = np.full((len(compared), len(first)), np.nan)
@@ -49,9 +52,14 @@ def find_disagreements(
     found = []
     for row, column in np.argwhere(adjusted <= ALPHA):
         a, b = compared[row]
-        one, other = (first[column], second[column])[:: int(better[a][column])]
+        one, other = first[column], second[column]
+        if better[a][column] < 0:
+            one, other = other, one
         on_a, on_b = pairs[a].between(one, other), pairs[b].between(one, other)
         assert on_a is not None
         assert on_b is not None
         found.append(Disagreement(systems[one], systems[other], on_a, on_b, float(adjusted[row, column])))
-    return found
+    tested = ~np.isnan(joint).all(axis=0)
+    return Disagreements(
+        found, [(systems[i], systems[j]) for i, j in zip(first[tested], second[tested], strict=True)]
+    )

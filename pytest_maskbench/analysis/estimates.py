@@ -14,8 +14,6 @@ from pytest_maskbench.suites.design import ALL, Task
 
 # Counts of the form [numerator, denominator].
 RATIOS = ("miss_region_size", "false_alarm_region_size", "miss_at_onsets", "false_alarm_at_onsets")
-LISTENERS = "predicted_words"
-LISTENED_TO = ("babble", -5.0)
 
 
 class Estimates:
@@ -41,23 +39,14 @@ class Estimates:
             return self.results.records_of(self.systems[system])
         return [self.results.record(system, condition)]
 
-    def is_extrapolated(self, system: str, condition: str, metric: str) -> bool:
-        """Listeners heard binary gammatone masks in babble at -5 dB, and nothing else."""
-        if metric != LISTENERS:
-            return False
-        conditions = self.results.suite.conditions.get("mask", [])
-        heard = {c.name for c in conditions if (c.noise, c.snr_db) == LISTENED_TO}
-        return not all(
-            record.binary and record.condition in heard for record in self.records(system, condition)
-        )
-
-    def comparable(self, system: str, condition: str, metric: str) -> Estimate | None:
-        """The estimate, if it may enter a flag or a baseline gate."""
-        return (
-            None
-            if self.is_extrapolated(system, condition, metric)
-            else self.of(system, condition).get(metric)
-        )
+    def outdated(self, system: str) -> list[str]:
+        """The metrics that this system has only in another edition than the results' own."""
+        editions = self.systems[system].editions
+        return [
+            name
+            for name, m in self.results.metrics.items()
+            if m.edition not in editions.get(name, [m.edition])
+        ]
 
     def _of(self, system: str, condition: str) -> dict[str, Estimate]:
         """In the catalog's order. Empty unless the system completed the whole condition."""
@@ -71,7 +60,9 @@ class Estimates:
             }
         info = self.systems[system]
         found = self._of_mask(records[0]) if info.task == "mask" else self._of_speaker(info, records[0])
-        return {name: e for name in self.results.metrics_of(info.task) if (e := found.get(name)) is not None}
+        outdated = self.outdated(system)
+        names = (name for name in self.results.metrics_of(info.task) if name not in outdated)
+        return {name: estimate for name in names if (estimate := found.get(name)) is not None}
 
     def _trials(self, task: Task) -> TrialAnalysis | None:
         trials = self.results.suite.trials_of(task)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_maskbench.analysis.disagreements import Disagreement
-from pytest_maskbench.analysis.estimates import LISTENERS, Estimates
+from pytest_maskbench.analysis.estimates import Estimates
 from pytest_maskbench.analysis.paired import ALPHA, Difference, difference
 from pytest_maskbench.analysis.table import Table
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.suites.design import ALL, Task
 
-_NATIVE = ("hit", "false_alarm", "gamma")
-_DERIVED = ("hit_derived", "false_alarm_derived", "gamma_derived")
+_DESCRIPTIVE = ("hit", "false_alarm", "gamma")
+_LISTENERS = "predicted_words"
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,6 @@ class Listeners:
     contrast: Contrast
     prefers: str | None
     """None if the difference is within sampling noise, or within the predictor's own error."""
-    extrapolated: bool
 
 
 @dataclass(frozen=True)
@@ -63,27 +62,20 @@ class Finding:
 
     @cached_property
     def contrasts(self) -> list[Contrast]:
-        """Hits, false alarms and gamma in the quoted condition: native if both have them, else derived."""
-        names = _NATIVE if self._contrast("hit", self.condition) else _DERIVED
-        return [contrast for name in names if (contrast := self._contrast(name, self.condition))]
+        """Hits, false alarms and gamma in the quoted condition."""
+        return [contrast for name in _DESCRIPTIVE if (contrast := self._contrast(name, self.condition))]
 
     @cached_property
     def listeners(self) -> Listeners | None:
         """In a flagged condition that listeners were tested on, if there is one."""
         systems = self.lead.preferred_by_a, self.lead.preferred_by_b
-        tested = [
-            condition
-            for condition in self.conditions
-            if not any(self._estimates.is_extrapolated(system, condition, LISTENERS) for system in systems)
-        ]
-        condition = tested[0] if tested else self.condition
-        contrast = self._contrast(LISTENERS, condition)
-        if contrast is None:
-            return None
-        clear = contrast.difference.p is not None and contrast.difference.p <= ALPHA
-        return Listeners(
-            condition, contrast, systems[contrast.difference.value < 0] if clear else None, not tested
-        )
+        for condition in self.conditions:
+            if (contrast := self._contrast(_LISTENERS, condition)) and contrast.metric.ranked:
+                clear = contrast.difference.p is not None and contrast.difference.p <= ALPHA
+                return Listeners(
+                    condition, contrast, systems[contrast.difference.value < 0] if clear else None
+                )
+        return None
 
     def _contrast(self, name: str, condition: str) -> Contrast | None:
         first = self._estimates.of(self.lead.preferred_by_a, condition).get(name)

@@ -11,7 +11,7 @@ from pytest_maskbench.analysis.thresholds import parse_threshold
 from pytest_maskbench.analysis.verdict import Verdict
 from pytest_maskbench.errors import GateError, ResultsError
 from pytest_maskbench.metrics.catalog import suggestion
-from pytest_maskbench.results.combine import require_comparable
+from pytest_maskbench.results.combine import require_same_suite
 from pytest_maskbench.results.model import GateSettings, Results
 from pytest_maskbench.systems.system import UNPROCESSED
 from pytest_maskbench.threads import one_thread
@@ -36,11 +36,9 @@ class Gates:
     def check_metrics(self, results: Results) -> None:
         for threshold in self.thresholds:
             threshold.check_metric(results)
-        ranked = [name for name, metric in results.metrics.items() if metric.sign]
-        for name in self._tolerances.keys() - set(ranked):
-            raise GateError(
-                f"A tolerance names {name!r}, which is not a ranked metric. {suggestion(name, ranked)}"
-            )
+        if unknown := sorted(self._tolerances.keys() - results.metrics.keys()):
+            hint = suggestion(unknown[0], results.metrics)
+            raise GateError(f"A tolerance names {unknown[0]!r}, which is not a metric of this run. {hint}")
         for name, tolerance in self._tolerances.items():
             if results.metrics[name].highest == 1 and tolerance >= 1:
                 raise GateError(
@@ -55,7 +53,7 @@ class Gates:
         if baseline is None:
             return Judgement(verdicts)
         try:
-            require_comparable({"the baseline": baseline, "this run": board.results})
+            require_same_suite({"the baseline": baseline.suite, "this run": board.results.suite})
         except ResultsError as error:
             return Judgement([*verdicts, Verdict("baseline", False, str(error))])
         with one_thread():
@@ -90,10 +88,11 @@ def _no_disagreement(board: Board) -> Verdict:
         for condition, flag in flags
         if flag.p * len(tables) <= ALPHA
     ]
-    if unknown := [
-        t for t in board.tables if any(c.low is None for r in t.rows if (c := r.cells.get("eer")))
-    ]:
-        lines.append(f"Disagreement cannot be tested: the {unknown[0].task} table has no intervals.")
+    if not any(UNPROCESSED not in pair for table in tables for pair in table.tested):
+        lines.append(
+            "Disagreement cannot be tested: that needs two systems of one kind, both with intervals on two "
+            "headline metrics."
+        )
     weak = f" {len(flags)} flagged within a table did not hold over all {len(tables)}." if flags else ""
     return Verdict(
         "disagreement", not lines, "\n".join(lines) or f"No two metrics disagree beyond noise.{weak}"

@@ -28,12 +28,12 @@ class Lead:
 
 
 def lead_in(board: Board, table: Table, metric: Metric, *, oracle: bool = False) -> Lead | None:
-    """Among the oracles or among the rest. An extrapolated value leads nothing."""
+    """Among the oracles or among the rest."""
     estimates = {
         row.system.name: estimate
         for row in table.rows
         if row.system.oracle == oracle
-        if (estimate := board.estimates.comparable(row.system.name, table.condition, metric.name))
+        if (estimate := board.estimates.of(row.system.name, table.condition).get(metric.name))
     }
     if not estimates:
         return None

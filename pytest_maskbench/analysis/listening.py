@@ -69,7 +69,9 @@ def _spelt_as(name: str, known: Sequence[str], what: str) -> str:
 def validities(estimates: Estimates, scores: Mapping[Point, float]) -> list[Validity]:
     """The best predictor first."""
     found = []
-    for metric in (metric for metric in estimates.results.metrics.values() if metric.sign):
+    for metric in (
+        metric for metric in estimates.results.metrics.values() if metric.sign and not metric.of_system
+    ):
         values = {p: metric.sign * e.value for p in scores if (e := estimates.of(*p).get(metric.name))}
         x, y = np.array(list(values.values())), np.array([scores[point] for point in values])
         if len(x) < FEWEST_POINTS or np.ptp(x) <= metric.resolution or not np.ptp(y):

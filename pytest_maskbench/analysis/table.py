@@ -27,7 +27,6 @@ class Cell:
     """The best and worst rank that the data allow, among oracles or among the rest."""
     gain: Difference | None = None
     """Over the unprocessed mixture."""
-    extrapolated: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,8 @@ class Table:
     rows: list[Row]
     """Best first, with unranked rows last, and oracles after all the rest."""
     disagreements: list[Disagreement]
+    tested: list[tuple[str, str]]
+    """The pairs of systems that were tested for disagreement."""
 
     def agreement(self, *, oracle: bool = False) -> dict[tuple[str, str], float]:
         """Kendall's tau-b between each two ranked metrics, positive where they prefer the same systems.
@@ -60,7 +61,7 @@ class Table:
         """
         rows = [row for row in self.rows if row.system.oracle == oracle]
         orders = {}
-        for metric in (metric for metric in self.metrics if metric.sign):
+        for metric in (metric for metric in self.metrics if metric.ranked):
             values = [row.cells[metric.name].value if metric.name in row.cells else np.nan for row in rows]
             orders[metric.name] = metric.sign * np.sign(np.subtract.outer(values, values)).ravel()
         taus = {}
@@ -104,21 +105,27 @@ def table_of(estimates: Estimates, task: Task, condition: str) -> Table:
     for system in systems:
         records = estimates.records(system.name, condition)
         notes = notes_on(results, system, records, found[system.name].get("eer"))
+        if lacking := [results.metrics[name] for name in estimates.outdated(system.name)]:
+            labels = [metric.label for metric in lacking if metric.headline and task in metric.tasks]
+            notes += (
+                [f"{', '.join(labels)} left out: measured in another version; run it again"] if labels else []
+            )
         rows.append(Row(system, *status_of(records), cells[system.name], notes))
 
-    ranked = [metric for metric in metrics if metric.sign]
+    ranked = [metric for metric in metrics if metric.ranked]
     lead = next(
         (m for m in ranked if m.name == ("stoi" if task == "mask" else "eer")), next(iter(ranked), None)
     )
     rows.sort(key=lambda row: (row.system.oracle, _place(row, lead)))
 
     headline = [metric for metric in metrics if metric.headline]
-    flagged = {s: {m.name: estimates.comparable(s, condition, m.name) for m in headline} for s in found}
+    flagged = {s: {m.name: found[s].get(m.name) for m in headline} for s in found}
     oracles = {system.name for system in systems if system.oracle}
     # A column that only the unprocessed row has would compare nothing.
     others = [row for row in rows if row.cells and row.system.name != UNPROCESSED] or rows
-    metrics = [metric for metric in metrics if any(metric.name in row.cells for row in others)]
-    return Table(task, condition, metrics, lead, rows, find_disagreements(flagged, headline, oracles))
+    shown = [m for m in metrics if m.role != "recorded" and any(m.name in row.cells for row in others)]
+    disagreements = find_disagreements(flagged, headline, oracles)
+    return Table(task, condition, shown, lead, rows, disagreements.flags, disagreements.tested)
 
 
 def _place(row: Row, lead: Metric | None) -> float:
@@ -131,11 +138,11 @@ def _column(
     column = {system.name: estimates.of(system.name, condition).get(metric.name) for system in systems}
     ranks: dict[str, tuple[int, int] | None] = {}
     gains: dict[str, Difference | None] = {}
-    for oracle in (False, True) if metric.sign else ():
+    for oracle in (False, True) if metric.ranked else ():
         group = [system.name for system in systems if system.oracle == oracle]
-        pairs = Pairs(metric, [estimates.comparable(name, condition, metric.name) for name in group])
+        pairs = Pairs(metric, [column[name] for name in group])
         ranks |= zip(group, rank_intervals(pairs), strict=True)
-    if metric.sign and column.get(UNPROCESSED):
+    if metric.ranked and column.get(UNPROCESSED):
         pairs, floor = Pairs(metric, list(column.values())), list(column).index(UNPROCESSED)
         gains = {name: pairs.between(index, floor) for index, name in enumerate(column) if index != floor}
     return {
@@ -145,7 +152,6 @@ def _column(
             estimate.n,
             ranks.get(name),
             gains.get(name),
-            estimates.is_extrapolated(name, condition, metric.name),
         )
         for name, estimate in column.items()
         if estimate

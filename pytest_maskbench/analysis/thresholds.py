@@ -73,8 +73,13 @@ class Threshold:
             return self.unmatched(estimates.results)
         lines = [self._line(estimates, *match) for match in matches]
         failures = [line for passed, line in lines if not passed]
-        shown = failures or [line for _, line in lines]
         results = estimates.results
+        if (unseen := results.skipped + results.uncollected) and set(self.systems) & set("*?"):
+            failures.append(
+                f"{some(unseen)} did not load, and may hold systems that {self.systems!r} matches. "
+                "Install what it needs, leave it out with --ignore, or name the systems in full."
+            )
+        shown = failures or [line for _, line in lines]
         if left_out := [
             s.name for s in results.systems if self._applies_to(s, results) and not results.was_run(s)
         ]:
@@ -86,11 +91,7 @@ class Threshold:
         subject, wanted = f"{system}[{condition}] {self.metric}", f"{self.comparison} {self.limit:g}"
         if estimate is None:
             reason = status_of(estimates.records(system, condition))[1] or "this system has no such value"
-            if f"{self.metric}_derived" in estimates.of(system, condition):
-                reason += f"; off the suite's grid there is only {self.metric}_derived"
             return False, f"{subject} is undefined, wanted {wanted} ({reason})"
-        if estimates.is_extrapolated(system, condition, self.metric):
-            wanted += " (an extrapolation)"
         # Judged as results.csv prints it.
         value = round(estimate.value, 6)
         return _COMPARISONS[self.comparison](value, self.limit), f"{subject} is {value:g}, wanted {wanted}"

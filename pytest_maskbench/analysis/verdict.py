@@ -9,3 +9,5 @@ class Verdict:
     passed: bool
     message: str
     """One readable line, then any details on further lines."""
+    utterances: tuple[int, ...] = ()
+    """The test utterances that the message numbers. Their names may be private, so it has none."""

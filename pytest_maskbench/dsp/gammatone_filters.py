@@ -26,6 +26,11 @@ def erb_spaced(low: float, high: float, count: int) -> Floats:
     return centres
 
 
+def bandwidths(centres: Floats) -> Floats:
+    """In Hz, for filters at these frequencies."""
+    return BANDWIDTH_IN_ERB * 24.7 * (1 + 0.00437 * centres)
+
+
 @dataclass(frozen=True)
 class Filterbank:
     """Channel c has the impulse response gain n^3 exp(-decay n) cos(angle n), with n in samples."""
@@ -37,7 +42,7 @@ class Filterbank:
     @classmethod
     def at(cls, centres: Floats, rate: int) -> Self:
         """Filters with unit gain at these frequencies."""
-        decay = 2 * np.pi * BANDWIDTH_IN_ERB * 24.7 * (1 + 0.00437 * centres) / rate
+        decay = 2 * np.pi * bandwidths(centres) / rate
         angle = 2 * np.pi * centres / rate
         unscaled = cls(decay, angle, np.ones_like(decay))
         return cls(decay, angle, 1 / np.abs(unscaled.response(angle[:, None])[:, 0]))

@@ -10,13 +10,18 @@ MISS_AT_FIXED_FALSE_ALARM = f"miss_at_fa_{FIXED_FALSE_ALARM}"
 WORST_SHARE = 0.2
 
 
+def _metric(**declared: Any) -> Metric:
+    declared.setdefault("tasks", ("speaker",))
+    return Metric(**declared)
+
+
 def _loss(name: str, label: str, meaning: str, tolerance: float = 0.01, **more: Any) -> Metric:
-    return Metric(name=name, label=label, direction="lower", meaning=meaning, tolerance=tolerance, **more)
+    return _metric(name=name, label=label, direction="lower", meaning=meaning, tolerance=tolerance, **more)
 
 
-def _min_dcf(prior: float, *, headline: bool = False) -> Metric:
+def _min_dcf(prior: float, **more: Any) -> Metric:
     meaning = f"Least detection cost over thresholds, at a target prior of {prior}. Rejecting all costs 1."
-    return _loss(f"min_dcf_{prior}", f"minDCF {prior}", meaning, 0.02, unit="cost", headline=headline)
+    return _loss(f"min_dcf_{prior}", f"minDCF {prior}", meaning, 0.02, unit="cost", **more)
 
 
 def _act_dcf(prior: float) -> Metric:
@@ -24,20 +29,23 @@ def _act_dcf(prior: float) -> Metric:
     return _loss(f"act_dcf_{prior}", f"actDCF {prior}", meaning, 0.02, unit="cost", highest=None)
 
 
+EER = _loss(
+    "eer",
+    "EER",
+    "Error rate where misses equal false alarms. For a mask, of one fixed speaker model.",
+    role="headline",
+    tasks=("mask", "speaker"),
+    version=2,
+)
 SPEAKER_METRICS = (
-    _loss(
-        "eer",
-        "EER",
-        "Error rate where misses equal false alarms. For a mask, of one fixed speaker model.",
-        headline=True,
-    ),
-    _min_dcf(PRIORS[0], headline=True),
-    Metric(
+    EER,
+    _min_dcf(PRIORS[0], role="headline"),
+    _metric(
         name="identification_accuracy",
         label="Identification",
         direction="higher",
         meaning="Share of enrolled speakers' utterances whose best-scoring model is their own.",
-        headline=True,
+        role="headline",
         tolerance=0.01,
     ),
     _min_dcf(PRIORS[1]),
@@ -61,22 +69,24 @@ SPEAKER_METRICS = (
         0.02,
         unit="bits",
         highest=None,
+        gated=True,
+        universal=False,
     ),
     _loss("min_cllr", "minCllr", "Cllr after the best calibration of these very scores.", 0.02, unit="bits"),
     # Either rate can be bought with the other, so neither ranks systems alone.
-    Metric(
+    _metric(
         name="miss_at_clean_threshold",
         label="Miss, clean threshold",
         direction="none",
         meaning="Miss rate at the threshold that gives the EER on clean speech.",
     ),
-    Metric(
+    _metric(
         name="false_alarm_at_clean_threshold",
         label="FA, clean threshold",
         direction="none",
         meaning="False-alarm rate at the threshold that gives the EER on clean speech.",
     ),
-    Metric(
+    _metric(
         name="error_concentration",
         label="Error concentration",
         direction="none",

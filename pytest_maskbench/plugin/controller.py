@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,10 @@ class Controller:
                 run.config.add_cleanup(held.close)
                 held.enter_context(claim(run.output))
                 mark(run.output, unfinished=True)
+                if not run.wants_evidence:
+                    Journal(run.output).drop_audio()
         self._inbox = Inbox(Journal(run.output), resume=run.resumes)
-        run.briefing["stamps"] = {name: entry.stamp.model_dump() for name, entry in self._inbox.saved.items()}
+        run.briefing["stamps"] = {name: e.stamp.model_dump_json() for name, e in self._inbox.saved.items()}
         try:
             if run.baseline and run.updates_baseline:
                 refuse_own_output(run.baseline, run.output / FILE_NAME)
@@ -107,6 +110,8 @@ class Controller:
         try:
             _require_one_plan(inbox.plans)
             self._board = board = Board(inbox.results(self._uncollected))
+            if not run.stimuli.suite.built_in:
+                Journal(run.output).drop_audio(but={system.name for system in board.results.systems})
             if not run.shard:
                 self._judgement = run.gates.judge(board, self._baseline)
                 problems += _missing(board.results) if not session.shouldfail else []
@@ -124,7 +129,14 @@ class Controller:
             self._judgement.verdicts.append(Verdict("results", False, str(error)))
         if run.shard and not session.testscollected:
             self._judgement.verdicts.append(Verdict("shard", True, "This shard has no items."))
+        self._judgement.verdicts[:] = map(self._with_names, self._judgement.verdicts)
         report_as_tests(session, self._judgement.verdicts)
+
+    def _with_names(self, verdict: Verdict) -> Verdict:
+        """For the terminal alone, once all that may be published has been written."""
+        tested = self._run.stimuli.suite.cast.test
+        names = some((f"{index + 1} is {tested[index].recording.id}" for index in verdict.utterances), 12)
+        return replace(verdict, message=f"{verdict.message}\nUtterance {names}.") if names else verdict
 
     def pytest_terminal_summary(self, terminalreporter: Any, exitstatus: int) -> None:
         writer = self._run.config.get_terminal_writer()

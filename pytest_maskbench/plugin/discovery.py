@@ -1,6 +1,7 @@
 """Finding the systems and the metrics that a project declares."""
 
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 from pytest_maskbench.errors import InputError
@@ -14,6 +15,7 @@ class Discovery:
         self.systems: dict[System, str] = {}
         """Each with the pytest argument that runs it."""
         self.files: list[str] = []
+        self.skipped: list[str] = []
         self._metrics: list[tuple[Declaration, str]] = []
         self._found: dict[Declaration, list[System]] = {}
 
@@ -24,6 +26,12 @@ class Discovery:
         for system in found:
             self.systems.setdefault(system, f"{nodeid}::{system.name}")
         return [system for system in found if self.systems[system] == f"{nodeid}::{system.name}"]
+
+    def note_skipped(self, path: Path, nodeid: str) -> None:
+        """A file or folder that skipped itself, as by `importorskip`, if it may hold systems."""
+        files = path.rglob("*.py") if path.is_dir() else [path]
+        if any(file.match("bench_*.py") or b"pytest_maskbench" in file.read_bytes() for file in files):
+            self.skipped.append(nodeid)
 
     def in_package(self, reference: str) -> list[System]:
         module_name, _, attribute = reference.partition(":")

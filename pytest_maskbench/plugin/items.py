@@ -31,7 +31,7 @@ class SystemItem(pytest.Item):
         try:
             self._perform(self)
         except MaskbenchError as error:
-            self.message["reason"] = str(error)
+            self.message["reason"] = error.publishable
             separator = "," if str(error).startswith(("utterance ", "enrolment ")) else ":"
             failure = SystemFailure(f"{self.system.name} on {self.condition.name}{separator} {error}")
             for note in getattr(error, "__notes__", ()):

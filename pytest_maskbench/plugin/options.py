@@ -8,7 +8,7 @@ import pytest
 DEFAULT_OUTPUT = "maskbench-results"
 _SWITCHES = {
     "fail_on_disagreement": "fail if two headline metrics prefer different systems",
-    "resume": "reuse finished items whose code, files and suite are unchanged",
+    "resume": "reuse finished items whose code, suite and outputs on a few utterances are unchanged",
     "mean_field": "also fit gamma_mean_field, which takes a second or more for each item",
     "evidence": "put two of your own recordings on the page (built-in suites always do)",
 }

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from pytest_maskbench.metrics.catalog import CATALOG
+from pytest_maskbench.metrics.catalog import listed_metrics
 from pytest_maskbench.plugin.discovery import Discovery
 from pytest_maskbench.plugin.run import Run
 from pytest_maskbench.results.model import Record, Results, SystemInfo
@@ -49,12 +49,12 @@ def plan_of(
             for i in infos
             for name in design.condition_names(i.task)
         ],
-        metric_versions={metric.name: metric.version for metric in (*CATALOG.values(), *declared)},
-        user_metrics=declared,
-        shown_metrics=run.stimuli.suite.settings.metrics,
+        metrics=listed_metrics(run.stimuli.suite.settings.metrics)
+        | {metric.name: metric for metric in sorted(declared, key=lambda metric: metric.name)},
         gates=run.gates.settings,
         shard=run.shard,
         loaded=sorted(set(discovery.files)),
+        skipped=sorted(set(discovery.skipped)),
     )
 
 

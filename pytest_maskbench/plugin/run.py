@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import pytest
 
@@ -25,7 +25,7 @@ class Briefing(TypedDict):
 
     refusal: str | None
     """Why no work should start."""
-    stamps: dict[str, dict[str, Any]]
+    stamps: dict[str, str]
     """Of the saved items that may be reused, by entry name."""
 
 

@@ -18,9 +18,9 @@ from pytest_maskbench.plugin.run import Run
 from pytest_maskbench.plugin.verdicts import is_gate
 from pytest_maskbench.results.journal import Entry, Stamp, entry_name
 from pytest_maskbench.results.model import Results
+from pytest_maskbench.results.sketch import same_outputs
 from pytest_maskbench.systems.declaration import declarations_of
 from pytest_maskbench.systems.system import System
-from pytest_maskbench.tasks.opened_files import noting_reads
 from pytest_maskbench.tasks.runner import Runner
 from pytest_maskbench.tasks.staleness import Sources
 
@@ -29,9 +29,8 @@ class Worker:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._started = time.time()
-        self._opened: dict[str, str | None] = {}
         self._discovery = Discovery()
-        self._reusable: set[SystemItem] = set()
+        self._saved: dict[SystemItem, Stamp] = {}
         self._unprocessed_sent: set[str] = set()
         self._unloaded_files = False
         self._plan_sent = False
@@ -55,8 +54,9 @@ class Worker:
     def pytest_make_collect_report(
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-        with noting_reads(self._opened if isinstance(collector, pytest.Module) else {}):
-            report = yield
+        report = yield
+        if report.skipped:
+            self._discovery.note_skipped(collector.path, collector.nodeid or collector.name)
         self._unloaded_files |= not report.passed
         # pytest's doctest collectors are Modules too, even for text files.
         is_doctest = type(collector).__module__ == pytest.DoctestItem.__module__
@@ -108,9 +108,7 @@ class Worker:
             for system in self._discovery.in_module(module, file):
                 yield from self._items(system, session, file)
         for reference in options.values(session.config, "maskbench_system"):
-            with noting_reads(self._opened):
-                systems = self._discovery.in_package(reference)
-            for system in systems:
+            for system in self._discovery.in_package(reference):
                 yield from self._items(system, session, reference.partition(":")[0])
 
     def _mistake(self, error: MaskbenchError) -> str:
@@ -128,14 +126,14 @@ class Worker:
         suite = run.stimuli.suite
         declared = sorted(metric.declared.model_dump_json() for metric in self._metrics)
         setting = suite.fingerprint, suite.settings.metrics, declared, run.wants_evidence
-        self._sources = Sources(run.config.rootpath, setting, self._started, self._opened)
+        self._sources = Sources(run.config.rootpath, setting, self._started)
 
         ours = [item for item in items if isinstance(item, SystemItem)]
         selected = {(item.system.name, item.condition.name) for item in ours}
         self.plan = plan = plan_of(run, discovery, selected, self._metrics, self._sources)
         run.gates.check_metrics(plan)
         self._keep_own_shard(items, ours)
-        self._reusable = {item for item in ours if self._is_saved(item)}
+        self._saved = {item: stamp for item in ours if (stamp := self._current_stamp(item))}
         unmatched = [t.unmatched(plan).message for t in run.gates.thresholds if not t.matches(plan)]
         # Where some systems were left out on purpose, the gate still fails, but the rest is worth running.
         left_out = {system.name for system in discovery.systems} - {name for name, _ in selected}
@@ -162,9 +160,10 @@ class Worker:
         self._run.config.hook.pytest_deselected(items=[item for item in items if item in others])
         items[:] = [item for item in items if item not in others]
 
-    def _is_saved(self, item: SystemItem) -> bool:
-        stamp = self._run.briefing["stamps"].get(entry_name(item.system.name, item.condition.name))
-        return stamp is not None and self._sources.is_current(item.system, Stamp(**stamp))
+    def _current_stamp(self, item: SystemItem) -> Stamp | None:
+        saved = self._run.briefing["stamps"].get(entry_name(item.system.name, item.condition.name))
+        stamp = Stamp.model_validate_json(saved) if saved else None
+        return stamp if stamp and self._sources.is_current(item.system, stamp) else None
 
     @cached_property
     def _runner(self) -> Runner:
@@ -179,12 +178,12 @@ class Worker:
             if system.task == "mask" and condition.name not in self._unprocessed_sent:
                 item.message["unprocessed"] = self._runner.unprocessed(condition, progress).model_dump_json()
                 self._unprocessed_sent.add(condition.name)
-            if item in self._reusable:
+            probes = self._runner.probes(system, progress)
+            if item in self._saved and same_outputs(self._saved[item].probes, probes):
                 item.message["reused"] = "yes"
                 return
-            with noting_reads(self._opened):
-                part = self._runner.run(system, condition, progress)
-        item.message["entry"] = Entry(stamp=self._sources.stamp(system), part=part).model_dump_json()
+            part = self._runner.run(system, condition, progress)
+        item.message["entry"] = Entry(stamp=self._sources.stamp(system, probes), part=part).model_dump_json()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -195,12 +194,16 @@ class Worker:
             message, item.message = item.message, {}
             message |= {"system": item.system.name, "condition": item.condition.name}
             if call.excinfo:
-                kind = (
-                    "" if call.excinfo.errisinstance(pytest.skip.Exception) else f"{call.excinfo.typename}: "
-                )
-                message.setdefault("reason", f"{kind}{call.excinfo.value}")
+                message.setdefault("reason", _publishable(call.excinfo, call.when))
             if not self._plan_sent:
                 message["plan"], self._plan_sent = self.plan.model_dump_json(), True
             # A report's attributes travel with it, to xdist's controller too.
             report.maskbench = message  # type: ignore[attr-defined]
         return report
+
+
+def _publishable(excinfo: pytest.ExceptionInfo[BaseException], when: str) -> str:
+    """An exception's text can hold anything, such as a password. A skip mark's was written to be read."""
+    if not excinfo.errisinstance(pytest.skip.Exception):
+        return f"raised {excinfo.typename}"
+    return str(excinfo.value) if when == "setup" else "it skipped itself; the log says why"

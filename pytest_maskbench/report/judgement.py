@@ -3,16 +3,17 @@
 import os
 from pathlib import Path
 
-from pytest_maskbench.analysis.baseline import Change, Comparison
+from pytest_maskbench.analysis.baseline import Comparison
 from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.analysis.change import Change
 from pytest_maskbench.analysis.gates import Judgement
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.report.escaping import Number, markdown_table, markdown_text
-from pytest_maskbench.report.sentences import finding_sentence, interval_text, number
+from pytest_maskbench.report.sentences import finding_sentence, number
 from pytest_maskbench.report.terminal import Screen
 from pytest_maskbench.suites.design import ALL
 
-_HEADER = ("system", "condition", "metric", "verdict", "baseline", "new", "change", "95% interval")
+_HEADER = ("system", "condition", "metric", "verdict", "baseline", "new", "change", "tolerance")
 # GitHub cuts a step summary at 1 MiB, and a comment at 65,536 characters.
 MOST_LINES = 100
 
@@ -27,14 +28,18 @@ def _rows(comparison: Comparison) -> list[list[str]]:
 
 
 def _row(change: Change) -> list[str]:
-    metric = change.difference.metric
-    verdicts = {"WORSE": change.is_regression, "unsure": change.is_unsure, "better": change.is_improvement}
+    metric = change.metric
+    verdicts = {
+        "WORSE": change.is_regression,
+        "noise": change.is_within_noise,
+        "better": change.is_improvement,
+    }
     verdict = next((word for word, holds in verdicts.items() if holds), "ok")
     numbers = (
         number(metric, change.before),
         number(metric, change.after),
-        number(metric, change.difference.value, signed=True),
-        interval_text(metric, change.difference),
+        number(metric, change.after - change.before, signed=True),
+        f"{change.tolerance:g}",
     )
     return [change.system, change.condition, metric.name, verdict, *map(Number, numbers)]
 
@@ -46,15 +51,15 @@ def show_judgement(screen: Screen, judgement: Judgement) -> None:
             [f"{r[0]}\n{r[1]}", *r[2:4], f"{r[5]}\nwas {r[4]}", f"{r[6]}\n{r[7]}"]
             for r in _rows(judgement.comparison)
         ]
-        screen.table(["system\ncondition", "metric", "verdict", "new", "change\n95% interval"], rows, words=3)
+        screen.table(["system\ncondition", "metric", "verdict", "new", "change\ntolerance"], rows, words=3)
     for note in judgement.comparison.notes if judgement.comparison else ():
         screen.line(note, "yellow")
     for verdict in judgement.verdicts:
         lines = verdict.message.splitlines()
-        # The table has every loss. A verdict's last line may be a remark that it lacks.
-        for line in (
-            [lines[0], "...", lines[-1]] if len(lines) > 3 and verdict.name.startswith("baseline") else lines
-        ):
+        # The table has every loss. A verdict's last lines may be remarks that it lacks.
+        if len(lines) > 7 and verdict.name.startswith("baseline"):
+            lines = [*lines[:4], "...", *lines[-2:]]
+        for line in lines:
             screen.line(
                 f"{'pass' if verdict.passed else 'FAIL'}  {line}", "green" if verdict.passed else "red"
             )

@@ -55,7 +55,7 @@ def render_page(board: Board, evidence: Evidence, *, self_reported: bool = False
         findings=findings,
         flagged_systems=sorted({name for finding in findings for name in finding["systems"]}),
         findings_shown=FINDINGS_SHOWN,
-        comparable=any(map(_has_rivals, board.tables)),
+        comparable=board.tested_for_disagreement,
         entries=[s for s in results.systems if results.was_run(s) and s.name != UNPROCESSED],
         examples=examples,
         badges=badges_by_system(board),
@@ -118,12 +118,6 @@ def _opponents(table: Table) -> dict[str, set[str]]:
         opponents[flag.preferred_by_a].add(flag.preferred_by_b)
         opponents[flag.preferred_by_b].add(flag.preferred_by_a)
     return dict(opponents)
-
-
-def _has_rivals(table: Table) -> bool:
-    """Two rows were tested against each other, so finding no disagreement means something."""
-    ranked = [row.system.oracle for row in table.rows if any(cell.rank for cell in row.cells.values())]
-    return len(ranked) > len(set(ranked))
 
 
 def _asset(name: str) -> str:

@@ -115,7 +115,6 @@ def _cell(metric: Metric, cell: Cell | None) -> list[Any] | None:
         interval_text(metric, cell),
         cell.rank,
         gain,
-        cell.extrapolated,
     ]
 
 

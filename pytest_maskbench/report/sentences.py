@@ -9,7 +9,7 @@ from pytest_maskbench.suites.design import ALL
 
 TASK_TITLES = {"mask": "Masks and enhancers", "speaker": "Speaker models"}
 NO_DISAGREEMENT = "No disagreement beyond noise: no two headline metrics prefer opposite systems."
-_DECIMALS = {"dB": 1, "units": 1, "ratio": 2, "fraction": 3, "correlation": 3, "cost": 3, "bits": 3}
+_DECIMALS = {"dB": 1, "ms": 1, "units": 1, "ratio": 2, "fraction": 3, "correlation": 3, "cost": 3, "bits": 3}
 
 
 def number(metric: Metric, value: float, *, signed: bool = False) -> str:
@@ -73,12 +73,7 @@ def listeners_sentence(finding: Finding) -> str:
         return ""
     values = sorted((listeners.contrast.first, listeners.contrast.second), reverse=True)
     side = f"favour {listeners.prefers}" if listeners.prefers else "do not separate them"
-    basis = (
-        "an extrapolation: the fit covers only binary masks in babble at -5 dB"
-        if listeners.extrapolated
-        else "fitted to one study of binary masks in babble at -5 dB"
-    )
     return (
         f"Predicted words {side} {condition_text(listeners.condition)}, "
-        f"{values[0]:.0%} against {values[1]:.0%} ({basis})."
+        f"{values[0]:.0%} against {values[1]:.0%} (fitted to one study of binary masks in babble at -5 dB)."
     )

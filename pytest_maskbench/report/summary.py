@@ -26,7 +26,7 @@ def show_board(screen: Screen, board: Board) -> None:
         screen.line(note, "yellow")
     if board.findings:
         screen.line("\nWhere the metrics disagree", "bold")
-    elif any(sum(_is_ranked(row) for row in table.rows) > 1 for table in board.tables):
+    elif board.tested_for_disagreement:
         screen.line(NO_DISAGREEMENT)
     for finding in board.findings[:MOST_FINDINGS]:
         screen.line(f"- {finding_sentence(finding)} {listeners_sentence(finding)}")
@@ -56,13 +56,7 @@ def _show_table(screen: Screen, table: Table, conditions: int) -> None:
         + (f"mean of {conditions} conditions" if averaged else table.condition),
         "bold",
     )
-    # Predicted words is left to the conditions that it was tested on.
-    metrics = [
-        metric
-        for metric in table.metrics
-        if metric.headline or metric.name in ("gamma", "wrong_phrase_accepted")
-        if not all(row.cells[metric.name].extrapolated for row in table.rows if metric.name in row.cells)
-    ]
+    metrics = [m for m in table.metrics if m.headline or m.name in ("gamma", "wrong_phrase_accepted")]
     lead = table.lead.name if table.lead else ""
     has_gains = any(row.cells[lead].gain for row in table.rows if lead in row.cells)
 
@@ -74,7 +68,7 @@ def _show_table(screen: Screen, table: Table, conditions: int) -> None:
         return [name, *values, (rank_text(cell) or "-") + (f"\n{gain}" if gain else "")]
 
     if any(row.cells for row in table.rows):
-        labels = (metric.label.replace("Derived H-FA", "H-FA\nderived") for metric in metrics)
+        labels = (metric.label for metric in metrics)
         screen.table(["system", *labels, "rank\ngain" if has_gains else "rank"], map(line, table.rows))
     if table.lead and any(map(_is_ranked, table.rows)):
         oracles = "; oracles are ranked apart" if any(row.system.oracle for row in table.rows) else ""
@@ -91,8 +85,6 @@ def _show_table(screen: Screen, table: Table, conditions: int) -> None:
 def _value(metric: Metric, cell: Cell | None) -> str:
     if cell is None:
         return "-"
-    if cell.extrapolated:
-        return "untested"
     if cell.low is None or cell.high is None:
         return number(metric, cell.value)
     low, high = (number(metric, end) for end in (cell.low, cell.high))

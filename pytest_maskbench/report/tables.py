@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_maskbench.analysis.board import Board
-from pytest_maskbench.metrics.catalog import TIMING
 from pytest_maskbench.report.escaping import Number, csv_table
 from pytest_maskbench.results.file import read_results
 from pytest_maskbench.suites.design import Task
@@ -34,7 +33,8 @@ def _rows(board: Board, task: Task) -> Iterator[list[str]]:
     metrics = [
         name
         for name in board.results.metrics_of(task)
-        if name != TIMING and (task == "mask" or name in measured or board.results.metrics[name].headline)
+        if board.results.metrics[name].reproducible
+        if task == "mask" or name in measured or board.results.metrics[name].headline
     ]
     rows = [(row.system.name, table.condition, row.cells) for table in tables for row in table.rows]
     for system, condition, cells in sorted(rows, key=lambda row: row[0]):

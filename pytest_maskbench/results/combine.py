@@ -1,12 +1,12 @@
 """Putting results together: the shards of one run, or separate runs on one board."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
+from pytest_maskbench.arrays import Array
 from pytest_maskbench.data.messages import some
 from pytest_maskbench.errors import ResultsError
-from pytest_maskbench.metrics.catalog import TIMING
 from pytest_maskbench.results.model import Record, Results, SystemInfo
+from pytest_maskbench.results.sketch import same_outputs
 from pytest_maskbench.suites.design import Design
 from pytest_maskbench.systems.system import UNPROCESSED
 
@@ -26,23 +26,13 @@ def require_same_suite(named: Mapping[str, Design]) -> None:
             raise ResultsError(f"Different stimuli: {first_name} and {name} exclude different utterances.")
 
 
-def require_comparable(named: Mapping[str, Results]) -> None:
-    """Results that differ in their stimuli or in a metric's version are never ranked or gated together."""
-    require_same_suite({name: results.suite for name, results in named.items()})
-    versions: dict[str, tuple[str, int]] = {}
-    for name, results in named.items():
-        for metric, version in results.metric_versions.items():
-            other_name, other_version = versions.setdefault(metric, (name, version))
-            if version != other_version:
-                raise ResultsError(
-                    f"{other_name} has version {other_version} of {metric}, and {name} has version "
-                    f"{version}. Their values cannot be compared. Run the older one again."
-                )
+def _suites(named: Mapping[str, Results]) -> dict[str, Design]:
+    return {name: results.suite for name, results in named.items()}
 
 
 def merge_shards(named: Mapping[str, Results]) -> Results:
     """One whole run. Raises if a part is missing, or if two parts conflict."""
-    require_comparable(named)
+    require_same_suite(_suites(named))
     _require_every_shard(named)
     systems: dict[str, tuple[str, SystemInfo]] = {}
     records: dict[tuple[str, str], tuple[str, Record]] = {}
@@ -63,9 +53,9 @@ def merge_shards(named: Mapping[str, Results]) -> Results:
                 )
             if _preference(record) < _preference(earlier):
                 records[key] = name, record
-    merged = _joined(
-        list(named.values()), [system for _, system in systems.values()], [r for _, r in records.values()]
-    )
+    _require_same_behaviour(records.values())
+    runs = list(named.values())
+    merged = _joined(runs, [(runs[0], s) for _, s in systems.values()], [r for _, r in records.values()])
     if merged.uncollected:
         raise ResultsError(
             f"{some(merged.uncollected)} failed to load in a shard. Fix that, and run it again."
@@ -85,9 +75,23 @@ def _require_every_shard(named: Mapping[str, Results]) -> None:
         raise ResultsError(f"The shards conflict: they divide the run into {sorted(totals)} parts.")
     if len({results.gates.model_dump_json() for results in named.values()}) > 1:
         raise ResultsError("The shards conflict: they were given different gates. Run them all alike.")
+    if len({tuple(metric.edition for metric in r.metrics.values()) for r in named.values()}) > 1:
+        raise ResultsError("The shards conflict: they have other metrics, or other versions. Run them alike.")
     for total in totals:
         if absent := [f"{n}/{total}" for n in range(1, total + 1) if (n, total) not in shards]:
             raise ResultsError(f"Shard {', '.join(absent)} is missing. Give the results of all {total}.")
+
+
+def _require_same_behaviour(records: Iterable[tuple[str, Record]]) -> None:
+    first: dict[str, tuple[str, Array]] = {}
+    for name, record in records:
+        if record.probes is not None:
+            other_name, probes = first.setdefault(record.system, (name, record.probes))
+            if not same_outputs(probes, record.probes):
+                raise ResultsError(
+                    f"{other_name} and {name} conflict: {record.system} gave them other outputs for the same "
+                    "input. Run every shard with the same weights and settings, and seed what is random."
+                )
 
 
 def _preference(record: Record) -> int:
@@ -98,8 +102,8 @@ def _conflict(one: Record, other: Record) -> bool:
     # Every shard measures the unprocessed row, and machines may round differently.
     if one is other or one.system == UNPROCESSED or {one.status, other.status} - {"ok", "failed"}:
         return False
-    varying: Any = {"totals": {TIMING}}
-    return one.model_dump_json(exclude=varying) != other.model_dump_json(exclude=varying)
+    # Timings vary, and the other totals follow from the same outputs as the rest.
+    return one.model_dump_json(exclude={"totals"}) != other.model_dump_json(exclude={"totals"})
 
 
 def in_order_of_commits(runs: Sequence[Results]) -> list[Results]:
@@ -108,7 +112,7 @@ def in_order_of_commits(runs: Sequence[Results]) -> list[Results]:
 
 def latest_of_each(named: Mapping[str, Results]) -> Results:
     """One board, on which each system comes whole from its latest run."""
-    require_comparable(named)
+    require_same_suite(_suites(named))
     for name, results in named.items():
         if results.shard:
             raise ResultsError(
@@ -122,15 +126,29 @@ def latest_of_each(named: Mapping[str, Results]) -> Results:
         rows = sorted((r for run in runs for r in run.records if r.system == UNPROCESSED), key=_preference)
         best = {record.condition: record for record in reversed(rows)}
         records = [best[r.condition] if r.system == UNPROCESSED else r for r in records]
-    return _joined(runs, [system for _, system in latest.values()], records)
+    return _joined(runs, list(latest.values()), records)
 
 
-def _joined(runs: Sequence[Results], systems: list[SystemInfo], records: list[Record]) -> Results:
+def _joined(
+    runs: Sequence[Results], systems: list[tuple[Results, SystemInfo]], records: list[Record]
+) -> Results:
+    """A metric is declared by its newest edition. Each system remembers which editions it has."""
+    metrics = {name: metric for run in runs[::-1] for name, metric in run.metrics.items()}
+    for name, metric in (item for run in runs for item in run.metrics.items()):
+        tasks = tuple(sorted({*metric.tasks, *metrics[name].tasks}))
+        newest = max(metric, metrics[name], key=lambda each: each.version)
+        metrics[name] = newest.model_copy(update={"tasks": tasks})
+
+    def with_editions(run: Results, system: SystemInfo) -> SystemInfo:
+        editions = {name: run.editions(system, name) for name in run.metrics}
+        other = {name: own for name, own in editions.items() if own != [metrics[name].edition]}
+        return system.model_copy(update={"editions": other})
+
     return runs[-1].changed(
-        systems=systems,
+        systems=[with_editions(*each) for each in systems],
         records=records,
-        metric_versions={name: v for run in runs for name, v in run.metric_versions.items()},
-        user_metrics=list({metric.name: metric for run in runs for metric in run.user_metrics}.values()),
+        metrics=metrics,
+        skipped=sorted({file for run in runs for file in run.skipped}),
         uncollected=sorted({file for run in runs for file in run.uncollected}),
         loaded=sorted({file for run in runs for file in run.loaded}),
         shard=None,

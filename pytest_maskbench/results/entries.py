@@ -22,7 +22,9 @@ def as_entries(results: Results, existing: Mapping[str, Results]) -> dict[str, R
     entries: dict[str, Results] = {}
     for system in results.systems:
         left_out = {record.status for record in results.records_of(system)} <= {"deselected", "skipped"}
-        if left_out or (system.name == UNPROCESSED and UNPROCESSED in files):
+        if left_out or (
+            system.name == UNPROCESSED and _is_current(existing.get(files.get(UNPROCESSED, "")), results)
+        ):
             continue
         name = re.sub(r"[^a-z0-9.]+", "-", system.name.lower()).strip("-.")[:80] or "system"
         if f"{name}.json" in existing.keys() | entries.keys():
@@ -31,25 +33,27 @@ def as_entries(results: Results, existing: Mapping[str, Results]) -> dict[str, R
     return entries
 
 
+def _is_current(entry: Results | None, results: Results) -> bool:
+    """The entry already has every built-in metric of these results, as they have it."""
+    built_in = [metric for metric in results.metrics.values() if metric.built_in]
+    return entry is not None and all(entry.metrics.get(metric.name) == metric for metric in built_in)
+
+
 def _alone(results: Results, system: SystemInfo) -> Results:
     """Without users' own metrics, which a board could not compare."""
+    metrics = {name: metric for name, metric in results.metrics.items() if metric.built_in}
     records = [
-        record.model_copy(update={"values": {k: v for k, v in record.values.items() if k in CATALOG}})
+        record.model_copy(update={"values": {k: v for k, v in record.values.items() if k in metrics}})
         for record in results.records_of(system)
     ]
-    versions = {name: version for name, version in results.metric_versions.items() if name in CATALOG}
     return results.changed(
-        systems=[system],
-        records=records,
-        user_metrics=[],
-        metric_versions=versions,
-        gates=GateSettings(),
-        loaded=[],
+        systems=[system], records=records, metrics=metrics, gates=GateSettings(), loaded=[], skipped=[]
     )
 
 
-def _hides_metrics(entry: Results) -> bool:
-    return not CATALOG.keys() <= set(entry.shown_metrics or CATALOG)
+def _has_standard_metrics(entry: Results) -> bool:
+    standard = {name for name, metric in CATALOG.items() if metric.ranked}
+    return standard <= entry.metrics.keys() and all(metric.built_in for metric in entry.metrics.values())
 
 
 def check_entries(entries: Mapping[str, Results], fingerprint: str) -> None:
@@ -65,14 +69,10 @@ def _problems(entries: Mapping[str, Results], fingerprint: str) -> Iterator[str]
         if entry.suite.fingerprint != fingerprint:
             yield f"{name} has the fingerprint {entry.suite.fingerprint}, and the board has {fingerprint}."
             continue
-        if len(entry.systems) != 1 or entry.user_metrics or entry.shard or _hides_metrics(entry):
+        if len(entry.systems) != 1 or entry.shard or not _has_standard_metrics(entry):
             yield f"{name} is not one system with the standard metrics. Make it with --add RESULTS."
         for system in entry.systems:
             if owners.setdefault(system.name, name) != name:
                 yield f"{name} and {owners[system.name]} both hold a system called {system.name}."
         for record in entry.with_status("failed", "skipped", "deselected", "missing")[:1]:
             yield f"{name} is incomplete: {record.system}[{record.condition}] is {record.status}."
-        for metric in (
-            m for m in CATALOG.values() if entry.metric_versions.get(m.name, m.version) != m.version
-        ):
-            yield f"{name} has another version of {metric.name}. Run it again with this release."

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from pytest_maskbench.errors import ResultsError
+from pytest_maskbench.results.migration import from_format_1
 from pytest_maskbench.results.model import FORMAT, Results
 
 FILE_NAME = "results.json"
@@ -36,7 +37,9 @@ def read_results(path: Path) -> Results:
             "Upgrade pytest-maskbench."
         )
     try:
-        return Results.model_validate(content)
+        return Results.model_validate(from_format_1(content) if found == 1 else content)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ResultsError(f"{path} is damaged: a field is missing or of the wrong kind ({error}).") from None
     except ValidationError as error:
         first = error.errors()[0]
         where = "".join(f"{part}: " for part in first["loc"])

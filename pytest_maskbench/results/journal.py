@@ -1,11 +1,12 @@
 """Each finished item, saved at once, so that an interrupted run can be resumed."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from pytest_maskbench.data.files import digest_of, write_files
-from pytest_maskbench.data.stored import Stored
+from pytest_maskbench.data.stored import Stored, StoredArray
 from pytest_maskbench.results.part import Part
 
 FOLDER = ".resume"
@@ -18,8 +19,8 @@ class Stamp(Stored):
     """A hash of the suite, the installed packages and the system's `depends=` files."""
     modules: dict[str, str]
     """A hash of each of the project's modules that had been loaded when it finished."""
-    read: dict[str, str]
-    """The size and time of each other file that the project's code had read by then."""
+    probes: StoredArray
+    """The system's outputs on the probe utterances, sketched. Weights can come from anywhere."""
 
 
 class Entry(Stored):
@@ -44,6 +45,14 @@ class Journal:
 
     def forget(self, system: str, condition: str) -> None:
         self._path(system, condition).unlink(missing_ok=True)
+
+    def drop_audio(self, but: Collection[str] = ()) -> None:
+        """Forget the items that hold audio, or cannot be read to tell, but for those of these systems."""
+        entries = self.entries()
+        for path in self._folder.glob("*.json"):
+            entry = entries.get(path.stem)
+            if entry is None or (entry.part.examples and entry.part.record.system not in but):
+                path.unlink(missing_ok=True)
 
     def entries(self) -> dict[str, Entry]:
         """By `entry_name`. One that cannot be read is left out, and so is done again."""

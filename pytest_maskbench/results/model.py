@@ -7,12 +7,11 @@ import numpy as np
 from pydantic import model_validator
 
 from pytest_maskbench.data.stored import Stored, StoredArray
-from pytest_maskbench.metrics.catalog import CATALOG, names_for
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.suites.design import Design, Task
 from pytest_maskbench.systems.system import UNPROCESSED
 
-FORMAT = 1
+FORMAT = 2
 # "deselected" was left out on purpose, as by -k. "missing" was due, and never arrived.
 Status = Literal["ok", "failed", "skipped", "deselected", "missing"]
 
@@ -43,6 +42,8 @@ class SystemInfo(Stored):
     """Where it was found, from the project's root."""
     command: str = ""
     """What to run, at that commit, to make its row again."""
+    editions: dict[str, list[str]] = {}
+    """The editions of a metric that give this system's values, where that is not just the results' own."""
 
 
 class Record(Stored):
@@ -61,8 +62,8 @@ class Record(Stored):
     scores: StoredArray | None = None
     """A score for each of the design's trials for this task."""
     repeatable: bool = True
-    binary: bool = False
-    """Every output was a binary mask on a gammatone grid."""
+    probes: StoredArray | None = None
+    """A sketch of the system's outputs on a few fixed utterances, which changes when its behaviour does."""
     delay_seconds: float = 0.0
     output_rate: int | None = None
     note: str = ""
@@ -81,31 +82,29 @@ class GateSettings(Stored):
 
 
 class Results(Stored):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     provenance: Provenance
     suite: Design
     systems: list[SystemInfo]
     records: list[Record]
     """One for every system and every condition of its task."""
-    metric_versions: dict[str, int] = {}
-    user_metrics: list[Metric] = []
-    shown_metrics: list[str] | None = None
-    """The suite's `metrics`, where it lists any."""
+    metrics: dict[str, Metric]
+    """Those that the run was to measure, in the order of the tables."""
     gates: GateSettings = GateSettings()
     shard: tuple[int, int] | None = None
     uncollected: list[str] = []
     """Files that failed to load, whose systems are therefore absent."""
     loaded: list[str] = []
     """The files in which systems were looked for."""
-
-    @cached_property
-    def metrics(self) -> dict[str, Metric]:
-        return CATALOG | {metric.name: metric for metric in sorted(self.user_metrics, key=lambda m: m.name)}
+    skipped: list[str] = []
+    """Bench files that skipped themselves, whose systems are therefore unknown."""
 
     def metrics_of(self, task: Task) -> list[str]:
         """The names of the metrics that a system in this task can have."""
-        built_in = names_for(task, self.shown_metrics)
-        return built_in + (sorted(metric.name for metric in self.user_metrics) if task == "mask" else [])
+        return [name for name, metric in self.metrics.items() if task in metric.tasks]
+
+    def editions(self, system: SystemInfo, metric: str) -> list[str]:
+        return system.editions.get(metric, [self.metrics[metric].edition])
 
     @cached_property
     def _records(self) -> dict[tuple[str, str], Record]:
@@ -139,6 +138,8 @@ class Results(Stored):
             (r.system, r.condition) for r in self.records
         ):
             raise ValueError("there is not exactly one record for each system and condition")
+        if any(name != metric.name for name, metric in self.metrics.items()):
+            raise ValueError("a metric is listed under another's name")
         for record in self.with_status("ok"):
             if problem := self._problem_with(record, tasks[record.system]):
                 raise ValueError(f"{record.system} on {record.condition} has {problem}")
@@ -150,8 +151,6 @@ class Results(Stored):
             return "no scores"
         if scores is not None and (scores.shape != (len(trials or ()),) or not np.isfinite(scores).all()):
             return "scores that do not fit the trials"
-        if unknown := (record.values.keys() | record.totals.keys()) - self.metrics.keys():
-            return f"the unknown metric {min(unknown)}"
         if any(values.shape != self.suite.mask_utterances.shape for values in record.values.values()):
             return "values that do not fit the utterances"
         units = self.suite.mask_units.max(initial=-1) + 1

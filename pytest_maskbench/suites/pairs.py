@@ -12,9 +12,9 @@ from pytest_maskbench.data.audio import read_audio
 from pytest_maskbench.data.cache import audio_memo, source_digest
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.data.memo import recall, remember
+from pytest_maskbench.dsp.delay import find_delay
 from pytest_maskbench.dsp.resampling import resample, to_length
 from pytest_maskbench.errors import SuiteError
-from pytest_maskbench.metrics.delay import find_delay
 from pytest_maskbench.suites.utterance import Utterance
 
 # Speech that arrives on time with this much of the strongest arrival's amplitude is the direct sound.

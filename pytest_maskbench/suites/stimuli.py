@@ -1,9 +1,9 @@
 """A suite's test stimuli, made once, kept in the cache and read one at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from pytest_maskbench.suites.scene import Mix, Scene
 from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, STIMULUS_VERSION, Suite
 from pytest_maskbench.suites.trials import speaker_numbers
 from pytest_maskbench.threads import one_thread
+
+FEWEST_PROBES, MOST_PROBES = 5, 9
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -79,16 +82,34 @@ class Stimuli:
 
     def for_masks(self, condition: Condition) -> Iterator[Stimulus]:
         """In the order of `design.mask_utterances`."""
-        shelf = self.shelf(("mask", condition.name), lambda: self._make_mixtures(condition))
-        speech, is_pair = self._speech(condition), condition.name == PAIRED
-        for position, index in enumerate(self.design.mask_utterances.tolist()):
-            stored = shelf.read(position)
-            gain = np.float32(stored["gain"])
-            utterance = self.suite.cast.test[index]
-            seed, pair = self.test_scene.seed(utterance, condition), utterance if is_pair else None
-            mix = Mix(_clean(speech, index) * gain, stored["noise"], gain, seed, pair)
-            listeners = ListenerReference(**_fields(stored, "listeners/"))
-            yield Stimulus(index, mix, stored["energy"], stored["ideal"], _stoi(speech, index), listeners)
+        indices = self.design.mask_utterances.tolist()
+        shelf = self.shelf(("mask", condition.name), lambda: (self._mixture(condition, i) for i in indices))
+        for position, index in enumerate(indices):
+            yield self._stimulus(condition, index, shelf.read(position))
+
+    def probes(self) -> Iterator[tuple[Condition, Stimulus]]:
+        """A few stimuli, spread over the utterances and the mask conditions."""
+        conditions = sorted(self.suite.conditions["mask"], key=lambda condition: condition.name)
+        count = min(max(len(conditions), FEWEST_PROBES), MOST_PROBES)
+        indices = spread(self.design.mask_utterances.tolist(), count)
+        chosen = list(dict.fromkeys(zip(spread(conditions, count), indices, strict=True)))
+        shelf = self.shelf(("probes",), lambda: (self._mixture(*probe) for probe in chosen))
+        for position, (condition, index) in enumerate(chosen):
+            yield condition, self._stimulus(condition, index, shelf.read(position))
+
+    def _stimulus(self, condition: Condition, index: int, stored: Mapping[str, Array]) -> Stimulus:
+        speech, utterance, gain = (
+            self._speech(condition),
+            self.suite.cast.test[index],
+            np.float32(stored["gain"]),
+        )
+        seed, pair = (
+            self.test_scene.seed(utterance, condition),
+            utterance if condition.name == PAIRED else None,
+        )
+        mix = Mix(_clean(speech, index) * gain, stored["noise"], gain, seed, pair)
+        listeners = ListenerReference(**_fields(stored, "listeners/"))
+        return Stimulus(index, mix, stored["energy"], stored["ideal"], _stoi(speech, index), listeners)
 
     def for_speakers(self, condition: Condition) -> Iterator[Floats]:
         """Every test utterance as it is heard in a speaker condition. The arrays are read-only."""
@@ -129,19 +150,23 @@ class Stimuli:
         entry = {"usable": True, "clean": clean, "energy": self.suite.grid.energy(clean)}
         return entry | {f"stoi/{name}": value for name, value in reference.items()}
 
-    def _make_mixtures(self, condition: Condition) -> Iterator[dict[str, Any]]:
+    def _mixture(self, condition: Condition, index: int) -> dict[str, Any]:
         grid, speech = self.suite.grid, self._speech(condition)
-        for index in self.design.mask_utterances.tolist():
-            mix = self.test_scene.mix(self.suite.cast.test[index], condition, _clean(speech, index))
-            speech_energy = speech.read(index, "energy")[""] * mix.gain**2
-            listeners = ListenerReference.of(mix.speech, mix.mixture, grid.rate, stoi=_stoi(speech, index))
-            yield {
-                **{f"listeners/{name}": value for name, value in asdict(listeners).items()},
-                "gain": mix.gain,
-                "noise": mix.noise,
-                "energy": grid.energy(mix.mixture),
-                "ideal": ideal_mask(speech_energy, grid.energy(mix.noise), self.suite.signal.criterion_db),
-            }
+        mix = self.test_scene.mix(self.suite.cast.test[index], condition, _clean(speech, index))
+        speech_energy = speech.read(index, "energy")[""] * mix.gain**2
+        listeners = ListenerReference.of(mix.speech, mix.mixture, grid.rate, stoi=_stoi(speech, index))
+        return {
+            **{f"listeners/{name}": value for name, value in asdict(listeners).items()},
+            "gain": mix.gain,
+            "noise": mix.noise,
+            "energy": grid.energy(mix.mixture),
+            "ideal": ideal_mask(speech_energy, grid.energy(mix.noise), self.suite.signal.criterion_db),
+        }
+
+
+def spread(items: Sequence[T], count: int) -> list[T]:
+    """Evenly from the first to the last, with repeats if there are too few."""
+    return [items[place] for place in np.linspace(0, len(items) - 1, count).round().astype(int)]
 
 
 def _clean(speech: Shelf, index: int) -> Floats:

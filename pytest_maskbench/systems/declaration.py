@@ -24,7 +24,7 @@ class Options:
     params: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     depends: Sequence[Path] = ()
     grid: "Grid | None" = None
-    threshold: float = 0.5
+    threshold: float | None = None
     delay: float | None = None
     llr: bool = False
     norm: Norm | None = None

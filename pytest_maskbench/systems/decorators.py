@@ -67,7 +67,7 @@ def mask_estimator(target: Any = None, /, **options: Any) -> Any:
 
     name: its row in the tables. rate: the rate that it works at, in Hz.
     grid: `STFT(...)` or `Gammatone(...)`; by default the suite's.
-    threshold: the gain above which a soft mask counts as keeping a unit.
+    threshold: the gain above which a soft mask counts as keeping a unit; by default, its best.
     params: lists of keyword arguments; each combination is a row.
     depends: files, such as weights, whose change makes a saved result stale.
     oracle: it receives `mixture.oracle`, and is ranked only among oracles.

@@ -3,13 +3,15 @@
 import inspect
 import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pytest_maskbench.errors import MaskbenchError, SystemFailure
+from pytest_maskbench.errors import DataError, InputError, MaskbenchError, SystemFailure
+from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.system import System
 from pytest_maskbench.threads import users_threads
 
@@ -30,7 +32,22 @@ def guarded(what: str, function: Callable[..., Any], *arguments: Any, **keywords
             word in str(error) for word in ("'Mixture'", "Mixture,", "not Mixture", "'Audio'", "not Audio")
         )
         hint = ". A system is given an object, not a tensor: the waveform is its .samples" if mistaken else ""
-        raise SystemFailure(f"{what}raised {type(error).__name__}: {error}{hint}") from error
+        ours = f"{what}raised {type(error).__name__}"
+        raise SystemFailure(f"{ours}: {error}{hint}", ours + hint) from error
+
+
+@contextmanager
+def located(where: str, utterances: Sequence[Utterance] = ()) -> Iterator[None]:
+    """Says where a system failed, and keeps its own exception as the cause."""
+    try:
+        yield
+    except (InputError, DataError, SystemFailure) as error:
+        placed = SystemFailure(f"{where}: {error}", f"{where}: {error.publishable}")
+        for note in getattr(error, "__notes__", ()):
+            placed.add_note(note)
+        if utterances:
+            placed.add_note(f"The audio is {', '.join(u.recording.id for u in utterances)}.")
+        raise placed from (error.__cause__ if isinstance(error, SystemFailure) else None)
 
 
 class Instance:

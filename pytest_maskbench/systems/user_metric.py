@@ -42,7 +42,8 @@ def user_metric(declaration: Declaration, name: str) -> UserMetric:
             lowest=None,
             highest=None,
             resolution=0,
-            headline=declaration.options.metric["direction"] != "none",
+            role="described" if declaration.options.metric["direction"] == "none" else "headline",
+            built_in=False,
             **declaration.options.metric,
         )
     except ValidationError as error:

@@ -1,14 +1,13 @@
 """What `norm=` and `calibrate=` do to a speaker model's scores. They learn from background speakers only."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.errors import InputError, SystemFailure
+from pytest_maskbench.errors import SystemFailure
 from pytest_maskbench.metrics.normalisation import cohort_moments, linear_calibration, normalised
 from pytest_maskbench.suites.conditions import CLEAN
 from pytest_maskbench.suites.design import Condition
@@ -16,10 +15,11 @@ from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.declaration import Options
 from pytest_maskbench.systems.inputs import Audio
+from pytest_maskbench.systems.instance import located
 from pytest_maskbench.tasks.background import as_audio
 from pytest_maskbench.tasks.cohort import FEWEST_SPEAKERS, Cohort, speakers_of
 from pytest_maskbench.tasks.progress import Progress
-from pytest_maskbench.tasks.recogniser import Clip, Recogniser, located
+from pytest_maskbench.tasks.recogniser import Clip, Recogniser
 
 _CLEAN = Condition(name=CLEAN)
 
@@ -72,9 +72,12 @@ class Backend:
         if self._by_model and channel.name not in self._model_moments:
             tests = [u for u in self._cohort.tests if self._stimuli.training_scene.can_make(u, channel)]
             scores = self._cohort_scores(self._models, tests, channel, progress)
-            with located("normalisation"), _as_failure():
+            with located("normalisation"):
                 self._model_moments[channel.name] = cohort_moments(scores, self._top)
         self._channel = channel.name
+
+    def raw_scores(self, indices: Ints, clip: Clip) -> Floats:
+        return self._recogniser.scores([self._models[index] for index in indices], clip)
 
     def scores(self, indices: Ints, clip: Clip) -> Floats:
         rivals = self._cohort_models if self._by_test else []
@@ -83,8 +86,7 @@ class Backend:
         if self._by_model:
             moments.append(self._model_moments[self._channel][:, indices])
         if self._by_test:
-            with _as_failure():
-                moments.append(cohort_moments(raw[len(indices) :], self._top))
+            moments.append(cohort_moments(raw[len(indices) :], self._top))
         slope, offset = self._line
         return slope * (normalised(scores, *moments) if moments else scores) + offset
 
@@ -96,7 +98,7 @@ class Backend:
                 "calibrate= needs background speakers with two or more recordings each. Add some."
             )
         scores = self._cohort_scores(self._cohort_models, cohort.tests, _CLEAN, progress)
-        with located("calibration"), _as_failure():
+        with located("calibration"):
             if self._options.norm:
                 scores = self._normalised_within_cohort(scores)
             return linear_calibration(scores[targets], scores[impostors])
@@ -145,11 +147,3 @@ class Backend:
         return as_audio(
             self._stimuli.training_scene.heard(utterance, channel), rate, self._options.rate or rate
         )
-
-
-@contextmanager
-def _as_failure() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise SystemFailure(str(error)) from None

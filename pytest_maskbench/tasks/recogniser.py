@@ -1,7 +1,6 @@
 """A user's speaker model behind one interface, whether it embeds or has `enroll` and `score`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from pytest_maskbench.arrays import Floats, as_array
 from pytest_maskbench.errors import InputError, SystemFailure
-from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.inputs import Audio
 from pytest_maskbench.systems.instance import Instance
 from pytest_maskbench.tasks.edits import LentAudio, checksums
@@ -32,19 +30,6 @@ class Clip:
 class Recogniser(Protocol):
     def enroll(self, clips: Sequence[Clip]) -> Any: ...
     def scores(self, models: Sequence[Any], clip: Clip) -> Floats: ...
-
-
-@contextmanager
-def located(where: str, utterances: Sequence[Utterance] = ()) -> Iterator[None]:
-    """Says where a system failed, and keeps its own exception as the cause."""
-    try:
-        yield
-    except SystemFailure as failure:
-        placed = SystemFailure(f"{where}: {failure}")
-        if utterances:
-            # A note is for the terminal. Only the message goes into the results, which may be published.
-            placed.add_note(f"The audio is {', '.join(u.recording.id for u in utterances)}.")
-        raise placed from failure.__cause__
 
 
 def recogniser_of(instance: Instance) -> Recogniser:

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from pytest_maskbench.arrays import Floats
 from pytest_maskbench.data.cache import source_digest
-from pytest_maskbench.metrics.catalog import names_for
+from pytest_maskbench.metrics.catalog import listed_metrics
 from pytest_maskbench.results.part import Part
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import Stimuli
@@ -27,16 +28,24 @@ class Runner:
         self._evidence = evidence
         self._tasks: dict[System, MaskTask | SpeakerTask] = {}
 
+    def probes(self, system: System, progress: Progress) -> Floats:
+        """What the system makes of a few utterances, in brief."""
+        with one_thread():
+            return self._task(system).probes(progress)
+
     def run(self, system: System, condition: Condition, progress: Progress) -> Part:
         with one_thread():
-            if system not in self._tasks:
-                self._tasks[system] = (
-                    self._mask_task(system) if system.task == "mask" else SpeakerTask(system, self._stimuli)
-                )
-            task = self._tasks[system]
+            task = self._task(system)
             if isinstance(task, SpeakerTask):
                 return Part(record=task.run(condition, progress))
             return self._part(task, condition, progress)
+
+    def _task(self, system: System) -> MaskTask | SpeakerTask:
+        if system not in self._tasks:
+            self._tasks[system] = (
+                self._mask_task(system) if system.task == "mask" else SpeakerTask(system, self._stimuli)
+            )
+        return self._tasks[system]
 
     def unprocessed(self, condition: Condition, progress: Progress) -> Part:
         """It is the same in every run, so it is cached, unless users' code measures it."""
@@ -68,5 +77,5 @@ class Runner:
 
     @cached_property
     def _scorer(self) -> Scorer | None:
-        wanted = names_for("mask", self._stimuli.suite.settings.metrics)
-        return reference_scorer(self._stimuli) if "eer" in wanted else None
+        eer = listed_metrics(self._stimuli.suite.settings.metrics).get("eer")
+        return reference_scorer(self._stimuli) if eer and "mask" in eer.tasks else None

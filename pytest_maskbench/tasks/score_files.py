@@ -61,10 +61,8 @@ class ScoreFiles:
                     command=self._command(path),
                 )
             )
-        versions = {metric.name: metric.version for metric in SPEAKER_METRICS}
-        return Results(
-            provenance=provenance, suite=design, systems=systems, records=records, metric_versions=versions
-        )
+        metrics = {metric.name: metric for metric in SPEAKER_METRICS}
+        return Results(provenance=provenance, suite=design, systems=systems, records=records, metrics=metrics)
 
     def _command(self, scores: Path) -> str:
         options = {

@@ -1,24 +1,25 @@
 """One speaker model on one condition: enrol, score every trial, and check that it repeats."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.errors import SuiteError, SystemFailure
+from pytest_maskbench.errors import MaskbenchError, SuiteError, SystemFailure
 from pytest_maskbench.results.model import Record
 from pytest_maskbench.suites.conditions import CLEAN
 from pytest_maskbench.suites.design import Condition
-from pytest_maskbench.suites.stimuli import Stimuli
+from pytest_maskbench.suites.stimuli import FEWEST_PROBES, Stimuli, spread
 from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.inputs import Audio
-from pytest_maskbench.systems.instance import Instance
+from pytest_maskbench.systems.instance import Instance, located
 from pytest_maskbench.systems.system import System
 from pytest_maskbench.tasks.backend import Backend
 from pytest_maskbench.tasks.background import Background, as_audio
 from pytest_maskbench.tasks.progress import Progress
-from pytest_maskbench.tasks.recogniser import Clip, located, recogniser_of
+from pytest_maskbench.tasks.recogniser import Clip, recogniser_of
 
 # Of the spread of the scores. Less than this is rounding, as on a GPU.
 REPEAT_TOLERANCE = 1e-4
@@ -33,12 +34,12 @@ class SpeakerTask:
         self._instance = Instance(system, self._background.for_fit)
         self._backend: Backend | None = None
         self._failure: SystemFailure | None = None
+        self._probes: Floats | None = None
 
     def run(self, condition: Condition, progress: Progress) -> Record:
         suite = self._stimuli.suite
-        trials = suite.trials
-        if trials is None:
-            raise SuiteError(f"The suite has no speaker trials: {self._stimuli.design.why_no_trials}.")
+        probes, trials = self.probes(progress), suite.trials
+        assert trials
         backend = self._prepared(progress)
         backend.prepare(condition, progress)
         order = np.argsort(trials.test, kind="stable")
@@ -62,9 +63,25 @@ class SpeakerTask:
             system=self._system.name,
             condition=condition.name,
             scores=scores,
+            probes=probes,
             repeatable=np.allclose(again, scores[repeated], rtol=1e-9, atol=REPEAT_TOLERANCE * scores.std()),
             note=backend.note,
         )
+
+    def probes(self, progress: Progress) -> Floats:
+        """The scores of a few clean utterances against a few models. A fault is left for the item to meet."""
+        if self._stimuli.suite.trials is None:
+            raise SuiteError(f"The suite has no speaker trials: {self._stimuli.design.why_no_trials}.")
+        if self._probes is None:
+            backend, cast = self._prepared(progress), self._stimuli.suite.cast
+            models = np.unique(spread(range(len(cast.enrolments)), FEWEST_PROBES))
+            self._probes = np.full((FEWEST_PROBES, len(models)), np.nan)
+            for row, utterance in enumerate(spread(cast.test, FEWEST_PROBES)):
+                with suppress(MaskbenchError):
+                    self._probes[row] = backend.raw_scores(models, Clip(partial(self._clean, utterance)))
+            # Cosines can all lie near 1, so their differences are a probe of their own.
+            self._probes = np.vstack([self._probes, self._probes - self._probes.mean(axis=1, keepdims=True)])
+        return self._probes
 
     def _prepared(self, progress: Progress) -> Backend:
         """Fit and enrol, once for all conditions. A failure is raised again, without another try."""

@@ -1,34 +1,28 @@
-"""Whether a saved item was made by the code, the files and the suite that are here now."""
+"""Whether a saved item was made by the code, the declared files and the suite that are here now."""
 
 import os
 import sys
 import sysconfig
 import time
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
+from pytest_maskbench.arrays import Floats
 from pytest_maskbench.data.cache import cache_folder, source_digest
 from pytest_maskbench.data.files import content_digest, digest_of, write_files
 from pytest_maskbench.results.journal import Stamp
 from pytest_maskbench.systems.system import System
-from pytest_maskbench.tasks.opened_files import signature
 
-_NOT_THE_PROJECTS = (
-    Path(__file__).parents[1],
-    Path(sysconfig.get_path("stdlib")),
-    Path("/proc"),
-    Path("/sys"),
-)
+_NOT_THE_PROJECTS = (Path(__file__).parents[1], Path(sysconfig.get_path("stdlib")))
 
 
 class Sources:
-    """The project's loaded modules, and the files that they have read."""
+    """The project's loaded modules, and each system's `depends=` files."""
 
-    def __init__(self, root: Path, setting: object, started: float, opened: Mapping[str, str | None]) -> None:
+    def __init__(self, root: Path, setting: object, started: float) -> None:
         """`setting` stands for all else that decides a result, such as the suite."""
-        self._root, self._started, self._opened = root, started, opened
+        self._root, self._started = root, started
         self._setting = digest_of(setting, sys.version, _installed_packages(), source_digest(""))
         self._modules: dict[str, str] = {}
         self._seen: set[str] = set()
@@ -57,14 +51,9 @@ class Sources:
     def code(self, system: System) -> str:
         return digest_of(sorted(self._modules.values()), self._files(system))[:16]
 
-    def stamp(self, system: System) -> Stamp:
+    def stamp(self, system: System, probes: Floats) -> Stamp:
         self._look()
-        read = {
-            self._key(path): was
-            for file, was in list(self._opened.items())
-            if was and (path := _project_file(file))
-        }
-        return Stamp(context=self._context(system), modules=dict(self._modules), read=read)
+        return Stamp(context=self._context(system), modules=dict(self._modules), probes=probes)
 
     def is_current(self, system: System, stamp: Stamp) -> bool:
         """Call it before any system has run, while only the modules that collection loads are known."""
@@ -72,7 +61,6 @@ class Sources:
             stamp.context == self._context(system)
             and self._modules.keys() <= stamp.modules.keys()
             and all((p := self._file(key)) and content_digest(p) == was for key, was in stamp.modules.items())
-            and all((p := self._file(key)) and signature(p) == was for key, was in stamp.read.items())
         )
 
     def _context(self, system: System) -> str:
@@ -108,7 +96,7 @@ def _kept_path(key: str) -> Path:
 
 
 def _project_file(file: str) -> Path | None:
-    """None for what is installed or part of Python, and for a scratch file that is gone."""
+    """None for what is installed or part of Python, and for a file that is gone."""
     if "site-packages" in file or "dist-packages" in file:
         return None
     # Links are not followed: latest.pt may later point elsewhere.

@@ -94,7 +94,9 @@ def results_of(entries, suite=None, provenance=PROVENANCE, **fields):
             else:
                 measured = {"scores": _scores(suite, entry.separation * (1 - step / 8), rng)}
             records.append(Record(system=entry.name, condition=condition.name, **measured))
-    return Results(provenance=provenance, suite=suite, systems=systems, records=records, **fields)
+    return Results(
+        provenance=provenance, suite=suite, systems=systems, records=records, **{"metrics": CATALOG} | fields
+    )
 
 
 def score_files(entries):
@@ -155,7 +157,9 @@ def _mask_fields(entry, suite, condition, rng):
         return (mean + PER_DB * condition.snr_db + own + shared - (own + shared).mean()).astype(np.float32)
 
     rates = {"hit_minus_fa": entry.hit_minus_fa, "hit": entry.hit_minus_fa + 0.15, "false_alarm": 0.15}
-    means = {"stoi": entry.stoi, "estoi": entry.stoi - 0.2, "predicted_words": entry.stoi - 0.1}
+    means = {"stoi": entry.stoi, "estoi": entry.stoi - 0.2}
+    if entry.kind != "enhancer" and condition.name == "babble_-5dB":
+        means["predicted_words"] = entry.stoi - 0.1
     means |= {"si_sdr": 10 * entry.hit_minus_fa} | {f"{name}_derived": rate for name, rate in rates.items()}
     counts = {"gamma_derived": _counts(entry.gamma)["gamma"]}
     if entry.kind != "enhancer":
@@ -166,5 +170,4 @@ def _mask_fields(entry, suite, condition, rng):
         "values": {name: around(means[name]) for name in CATALOG if name in means},
         "counts": {name: rng.poisson(each, (units, *each.shape)) for name, each in counts.items()},
         "scores": _scores(suite, 3 * entry.stoi, rng),
-        "binary": entry.kind == "mask_estimator",
     }

@@ -8,8 +8,8 @@ const UNPROCESSED = "unprocessed";
 const metrics = new Map(board.metrics.map((metric) => [metric.name, metric]));
 const labelOf = (name) => metrics.get(name).label.text;
 
-function cellFrom([value, low, high, text, interval, rank, gain, extrapolated]) {
-  return { value, low, high, text, interval, rank, gain, extrapolated };
+function cellFrom([value, low, high, text, interval, rank, gain]) {
+  return { value, low, high, text, interval, rank, gain };
 }
 
 const cellsFrom = (pairs) =>

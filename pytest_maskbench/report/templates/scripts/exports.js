@@ -13,7 +13,6 @@ function startExports(task, section) {
 }
 
 function csvOf({ table, rows, columns, sorted }) {
-  const flagged = columns.filter((name) => rows.some((row) => row.cells.get(name)?.extrapolated));
   const ranks = sorted ? [`${sorted}_best_rank`, `${sorted}_worst_rank`] : [];
   const header = [
     "system",
@@ -23,7 +22,6 @@ function csvOf({ table, rows, columns, sorted }) {
     "status",
     ...ranks,
     ...columns.flatMap((name) => [name, `${name}_ci_low`, `${name}_ci_high`]),
-    ...flagged.map((name) => `${name}_extrapolated`),
   ];
   const lines = rows.map((row) => [
     row.name.csv,
@@ -33,7 +31,6 @@ function csvOf({ table, rows, columns, sorted }) {
     row.status,
     ...ranks.map((_, end) => row.cells.get(sorted)?.rank?.[end]),
     ...columns.flatMap((name) => ["value", "low", "high"].map((part) => row.cells.get(name)?.[part])),
-    ...flagged.map((name) => row.cells.get(name)?.extrapolated),
   ]);
   // Without the byte-order mark, Excel misreads names that are not ASCII.
   return [`\ufeff${header}`, ...lines.map((cells) => cells.join(","))];
@@ -41,15 +38,10 @@ function csvOf({ table, rows, columns, sorted }) {
 
 // The heading, rows and caption of a table for reading, in one format's spelling.
 // A cell is its text and then, if it has one, its interval.
-function typeset({ task, table, rows, columns, sorted }, format, { arrows, dash, dagger, percent, numbers }) {
+function typeset({ task, table, rows, columns, sorted }, format, { arrows, dash, percent, numbers }) {
   const label = (name) => metrics.get(name).label[format];
   const written = (cell) =>
-    cell
-      ? [
-          numbers(cell.text) + (cell.extrapolated ? dagger : ""),
-          cell.interval && `(${numbers(cell.interval)})`,
-        ]
-      : [dash];
+    cell ? [numbers(cell.text), cell.interval && `(${numbers(cell.interval)})`] : [dash];
   const cells = rows.flatMap((row) => columns.map((name) => row.cells.get(name)));
   const where = table.condition.text === "all" ? whereOf({ task, table }) : `in ${table.condition[format]}`;
   return {
@@ -64,7 +56,6 @@ function typeset({ task, table, rows, columns, sorted }, format, { arrows, dash,
       cells.some((cell) => cell?.interval) && `In brackets are 95${percent} intervals.`,
       rows.some((row) => row.cells.get(sorted)?.rank) && `Rank is by ${label(sorted)}, and a range is a tie.`,
       rows.some((row) => row.oracle) && "Oracles are ranked apart.",
-      cells.some((cell) => cell?.extrapolated) && `${dagger} An extrapolation.`,
     ]
       .filter(Boolean)
       .join(" "),
@@ -72,7 +63,7 @@ function typeset({ task, table, rows, columns, sorted }, format, { arrows, dash,
 }
 
 function markdownOf(selection) {
-  const spelling = { arrows: [" ↓", "", " ↑"], dash: "–", dagger: "†", percent: "%", numbers: String };
+  const spelling = { arrows: [" ↓", "", " ↑"], dash: "–", percent: "%", numbers: String };
   const { head, body, caption } = typeset(selection, "markdown", spelling);
   const rule = head.map((_, index) => (index < 2 ? "---" : "---:"));
   const rows = body.map((cells) => cells.map((parts) => parts.join(" ").trim()));
@@ -83,7 +74,6 @@ function latexOf(selection) {
   const { head, body, caption } = typeset(selection, "latex", {
     arrows: [" $\\downarrow$", "", " $\\uparrow$"],
     dash: "--",
-    dagger: "$^\\dagger$",
     percent: "\\%",
     numbers: (words) => words.replaceAll("-", "$-$"),
   });

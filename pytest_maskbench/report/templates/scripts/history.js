@@ -38,6 +38,5 @@ function historyFigure(system, runs, metric) {
   }
 
   const direction = ["Lower is better.", "Not ranked.", "Higher is better."][metric.sign + 1];
-  const caveat = cells.some((cell) => cell?.extrapolated) ? " An extrapolation." : "";
-  return { title: `${metric.label.text} by commit`, note: `${system}. ${direction}${caveat}`, draw };
+  return { title: `${metric.label.text} by commit`, note: `${system}. ${direction}`, draw };
 }

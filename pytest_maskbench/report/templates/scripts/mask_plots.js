@@ -9,11 +9,8 @@ const GAMMA_RAMP = [
 ];
 
 function maskFigures(selection, looks) {
-  const derivedOnly = (row) => row.cells.has("hit_minus_fa_derived") && !row.cells.has("hit_minus_fa");
-  const wantsDerived = selection.table.rows.some(derivedOnly) || selection.sorted === "hit_minus_fa_derived";
   return [
     scatterFigure(selection, looks, "hit_minus_fa", "gamma"),
-    wantsDerived && scatterFigure(selection, looks, "hit_minus_fa_derived", "gamma_derived"),
     snrFigure(selection, looks),
     channelFigure(selection, looks),
   ];

@@ -21,13 +21,10 @@ function columnHeading(x, bottom, words, width) {
   );
 }
 
-// Native and derived H-FA never share an axis: it is native if every row has that, and derived otherwise.
 // A metric that only some rows have comes last, so that the other lines end before it.
 function slopeMetrics(selection, rows) {
   const complete = (name) => rows.every((row) => row.cells.get(name)?.rank);
-  const unused = complete("hit_minus_fa") ? "hit_minus_fa_derived" : "hit_minus_fa";
-  const names = comparedMetrics(selection, rows, Infinity).filter((name) => name !== unused);
-  return names
+  return comparedMetrics(selection, rows, Infinity)
     .filter(
       (name, index) =>
         index < 4 || name === selection.sorted || (metrics.get(name).headline && index < MOST_COMPARED),
@@ -133,8 +130,6 @@ function agreementFigure(selection) {
     table.columns.some((b) => taus.has(`${a} ${b}`)),
   );
   if (names.length < 2) return null;
-  const extrapolated = names.filter((name) => rows.some((row) => row.cells.get(name)?.extrapolated));
-  const caveat = extrapolated.map((name) => ` ${labelOf(name)} includes extrapolations.`).join("");
 
   function draw(chart) {
     const room = Math.min(chart.width / 3, Math.max(...names.map((name) => widthOf(labelOf(name)))) + 10);
@@ -174,7 +169,7 @@ function agreementFigure(selection) {
 
   return {
     title: oracle ? "Agreement between metrics, over oracles" : "Agreement between metrics",
-    note: `Kendall’s tau, ${whereOf(selection)}: 1 is the same order of systems, −1 the opposite. It describes, and is not a test.${caveat}`,
+    note: `Kendall’s tau, ${whereOf(selection)}: 1 is the same order of systems, −1 the opposite. It describes, and is not a test.`,
     draw,
   };
 }
@@ -194,7 +189,6 @@ function acrossConditions(selection, looks, groups, { title, note, xAxis, placeO
     .filter(([, look]) => look.named)
     .reverse()
     .map(([row]) => row);
-  const extrapolated = drawn.some(([row]) => cellsOf(row).some((cell) => cell.extrapolated));
 
   function draw(chart) {
     const y = axisOver(
@@ -226,7 +220,7 @@ function acrossConditions(selection, looks, groups, { title, note, xAxis, placeO
 
   return {
     title,
-    note: note + (extrapolated ? " Some values are extrapolations, marked † in the tables." : ""),
+    note,
     wide: true,
     draw,
   };

@@ -60,11 +60,7 @@ function showRow(element, row, { table, sorted }, spread) {
   one(".rank", element).textContent = rankText(cell);
   one(".spread", element).replaceChildren(cell ? spread(cell) : "");
   const [gain = "", interval = ""] = cell?.gain?.map(withMinus) ?? [];
-  one(".gain", element)?.replaceChildren(
-    gain,
-    gain && cell.extrapolated ? "†" : "",
-    html("small", {}, interval),
-  );
+  one(".gain", element)?.replaceChildren(gain, html("small", {}, interval));
   all("td:not(.rank, .spread, .gain, .reason)", element).forEach((each, index) =>
     each.classList.toggle("sorted", table.columns[index] === sorted),
   );
