@@ -36,23 +36,21 @@ class MatReader:
     def _ask(self, path: Path, name: str | None) -> tuple[Any, bytes]:
         with self._lock:
             try:
-                self._process = process = self._process or subprocess.Popen(
+                self._process = self._process or subprocess.Popen(
                     [sys.executable, "-P", __file__],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
                 )
-                process.stdin.write(json.dumps([str(path.absolute()), name]).encode() + b"\n")
-                process.stdin.flush()
-                if not (line := process.stdout.readline()):
-                    raise ValueError("SciPy's reader crashed on it")
-                error, answer, size = json.loads(line)
-                if error:
-                    raise ValueError(error)
-                return answer, process.stdout.read(size)
+                error, answer, content = _exchange(self._process, [str(path.absolute()), name])
             except BaseException:
-                self._stop()  # its memory may be corrupt, or half a reply unread
+                self._stop()  # it is dead, or half a reply is unread
                 raise
+            if error and name is not None:
+                self._stop()  # loading damaged values may have corrupted its memory
+        if error:
+            raise ValueError(error)
+        return answer, content
 
     def _stop(self) -> None:
         if process := self._process:
@@ -62,6 +60,15 @@ class MatReader:
 
 
 MAT_READER = MatReader()
+
+
+def _exchange(process: Any, request: object) -> tuple[str | None, Any, bytes]:
+    process.stdin.write(json.dumps(request).encode() + b"\n")
+    process.stdin.flush()
+    if not (line := process.stdout.readline()):
+        raise ValueError("SciPy's reader crashed on it")
+    error, answer, size = json.loads(line)
+    return error, answer, process.stdout.read(size)
 
 
 def _answer(path: str, name: str | None) -> tuple[Any, bytes]:

@@ -112,15 +112,19 @@ def test_stimuli_do_not_outlive_what_decoded_them(small_suite, monkeypatch, chan
     assert (shelved(4), edited) == (1, 3)
 
 
+@pytest.fixture(scope="module")
+def selection(real_data):
+    return [(s, r.path.name) for s in ("test-clean", "dev-clean") for r in standard_subset(real_data, s)]
+
+
 @pytest.fixture
-def downloaded(real_data, tmp_path):
+def downloaded(selection, tmp_path):
     """The files that a download leaves, by name only."""
     corpus = tmp_path / "downloads" / "LibriSpeech"
-    for subset in ("test-clean", "dev-clean"):
-        for recording in standard_subset(real_data, subset):
-            speaker, chapter, _ = recording.path.name.split("-")
-            put(corpus / subset / speaker / chapter / recording.path.name)
-            put(corpus / subset / speaker / chapter / f"{speaker}-{chapter}.trans.txt")
+    for subset, name in selection:
+        speaker, chapter, _ = name.split("-")
+        put(corpus / subset / speaker / chapter / name)
+        put(corpus / subset / speaker / chapter / f"{speaker}-{chapter}.trans.txt")
     put(corpus / "SPEAKERS.TXT")
     return corpus
 

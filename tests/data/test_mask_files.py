@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+import soundfile
 from scipy import sparse
 from scipy.io import savemat
 
+from pytest_maskbench import Gammatone
+from pytest_maskbench.cli import main
 from pytest_maskbench.data.mask_files import read_mask
 from pytest_maskbench.errors import DataError
 
@@ -90,3 +93,17 @@ def test_a_huge_array_is_refused_from_its_header(tmp_path):
         )
     with pytest.raises(DataError, match=r"shape \(1000000, 1000000\)"):
         read_mask(tmp_path / "a.npy", (2, 3))
+
+
+def test_a_mat_file_that_would_crash_scipy_fails_only_its_system(project):
+    assert main(["export", f"--suite={project.suite}", "--out=export", "--training=0"]) == 0
+    masks = project.pytester.mkdir("masks")
+    for mixture in (project.path / "export/test").iterdir():
+        mask = np.ones(Gammatone().shape(soundfile.info(mixture).frames))
+        savemat(path := masks / f"{mixture.stem}.mat", {"mask": mask})
+        tag = np.int32([9, mask.nbytes]).tobytes()
+        path.write_bytes(path.read_bytes().replace(tag, bytes(4) + tag[4:]))
+    project.bench('mine = mb.folder("masks")')
+    result = project.run("-k", "ssn")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["*.mat cannot be read as a .mat file*"])
