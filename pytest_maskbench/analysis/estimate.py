@@ -5,6 +5,7 @@ their bootstrap draws, so the deviations of a difference, or of a mean over cond
 difference or the mean of the deviations. Every paired test follows from that.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -57,7 +58,9 @@ def from_utterances(values: Floats, units: Ints, *, plain: bool = False) -> Esti
     pulls = weights * (means - value) / (weights.sum() - weights)
     deviations = np.zeros(len(counts))
     deviations[present] = (pulls - pulls.mean()) * np.sqrt((count - 1) / count)
-    return Estimate(value, n, deviations, count - 1)
+    # A few heavy units are worth fewer than their number (Kish's effective sample size).
+    worth = math.ceil(weights.sum() ** 2 / (weights @ weights))
+    return Estimate(value, n, deviations, worth - 1)
 
 
 def from_jackknife(value: float, left_out: Floats, n: int) -> Estimate | None:

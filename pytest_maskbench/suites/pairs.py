@@ -19,7 +19,7 @@ from pytest_maskbench.suites.utterance import Utterance
 
 # Speech that arrives on time with this much of the strongest arrival's amplitude is the direct sound.
 DIRECT_SHARE = 0.25
-# How many standard errors a fitted gain must lie from 1, and from 0, to be believed.
+# How many standard errors a fitted gain must lie from 1 to be believed.
 CLEAR_GAIN = 4
 GAIN_BLOCK_SECONDS = 0.02
 
@@ -103,4 +103,4 @@ def _gain(clean: Floats, noisy: Floats, rate: int) -> float:
     gain = float(speech @ noisy / energy)
     blocks = np.arange(0, len(speech), round(GAIN_BLOCK_SECONDS * rate))
     error = np.linalg.norm(np.add.reduceat(speech * (noisy - gain * speech), blocks)) / energy
-    return gain if min(abs(gain - 1), abs(gain)) > CLEAR_GAIN * error else 1.0
+    return gain if abs(gain - 1) > CLEAR_GAIN * error else 1.0

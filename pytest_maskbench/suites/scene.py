@@ -11,6 +11,7 @@ from pytest_maskbench.data.audio import read_audio, read_recording
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.dsp import channels, noise
 from pytest_maskbench.dsp.mixing import at_level, at_snr, gain_to_level, remove_rumble
+from pytest_maskbench.dsp.resampling import resample
 from pytest_maskbench.errors import SuiteError
 from pytest_maskbench.suites.conditions import CLEAN, PAIRED, REVERB, TELEPHONE
 from pytest_maskbench.suites.design import Condition
@@ -54,7 +55,10 @@ class Scene:
     def clean(self, utterance: Utterance) -> Floats:
         """The utterance in the `clean` condition, at the suite's rate."""
         if self._suite.as_recorded:
-            return read_recording(utterance.recording, self._rate)
+            recording = utterance.recording
+            samples, own_rate = read_audio(recording.path, start=recording.start, end=recording.end)
+            # The whole band is kept, so a model that works at the file's rate gets the file back.
+            return resample(samples, own_rate, self._rate)
         return self.prepared(utterance)
 
     def prepared(self, utterance: Utterance) -> Floats:

@@ -74,6 +74,11 @@ def training_mixes(stimuli: Stimuli) -> OnDemand[Mix]:
 def training_examples(stimuli: Stimuli, presenter: Presenter) -> OnDemand[Mixture]:
     mixes = training_mixes(stimuli)
     if not mixes:
-        what = "'background: {path: CLEAN, noisy: NOISY}'" if stimuli.suite.paired else "'background:'"
-        raise SystemFailure(f"it has fit(), but the suite has nothing to train on. Add {what} to it.")
+        advice = (
+            "Add 'background: {path: CLEAN, noisy: NOISY}' to it, with other pairs. If it names four or more "
+            "speakers, 'enrolment_utterances: 10' sets a third of them aside instead."
+            if stimuli.suite.paired
+            else "Add 'background:' to it."
+        )
+        raise SystemFailure(f"it has fit(), but the suite has nothing to train on. {advice}")
     return OnDemand(lambda index: presenter.for_training(mixes[index]), range(len(mixes)))

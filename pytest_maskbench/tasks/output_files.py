@@ -47,22 +47,25 @@ class OutputFiles:
         # All files must have the same addition, so that `a_1_2` never passes for an `a_1` that is missing.
         counts = Counter(affixes for found in readings.values() for affixes in found)
         affixes = max(counts, key=lambda added: (counts[added], -len("".join(added))), default=("", ""))
+        as_exported = any(name.stem.lower() in self._exported for name in names)
+        refuse = _refuse_as_exported if as_exported else self._refuse
         strays = [name.as_posix() for name in names if affixes not in readings[name]]
-        self._refuse(strays, "not from this suite's export or corpus, or not named like the others")
+        refuse(
+            strays,
+            "not from this suite's " + ("export" if as_exported else "corpus, or named unlike the rest"),
+        )
         files = {readings[name][affixes]: name for name in names}
         repeated = [name.as_posix() for name in names if files[readings[name][affixes]] != name]
-        self._refuse(repeated, "there twice, as audio or as masks")
+        refuse(repeated, "there twice, as audio or as masks")
 
         wanted = {index: (condition, self._tested[index]) for index in self._export[condition]}
-        as_exported = any(affixes[0] == "" and name.stem.lower()[:16] in self._exported for name in names)
-        by_corpus = not as_exported and (bool(names) or condition == PAIRED)
         above = "" if condition == PAIRED else f"{condition}/"
         missing = [
-            above + mixture[1].id if by_corpus else self._export[condition][index]
+            self._export[condition][index] if as_exported else above + self._tested[index].id
             for index, mixture in wanted.items()
             if mixture not in files
         ]
-        self._refuse(missing, "missing")
+        refuse(missing, "missing")
         return {index: folder / files[mixture] for index, mixture in wanted.items()}
 
     def _readings(self, name: str) -> Iterator[tuple[_Affixes, _Mixture]]:
@@ -85,12 +88,26 @@ class OutputFiles:
 
     def _refuse(self, names: Sequence[str], problem: str) -> None:
         if names:
-            own = "noisy file" if list(self._export) == [PAIRED] else "recording, in a folder per condition"
-            raise SystemFailure(
-                f"{len(names)} {'file is' if len(names) == 1 else 'files are'} {problem}: {some(names, 10)}. "
-                "The folder should hold one file for each mixture in the export's test/, under the same "
-                f"name, or one under the name of each {own}."
+            own = "as its noisy file" if list(self._export) == [PAIRED] else "CONDITION/RECORDING"
+            failure = SystemFailure(
+                f"{_counted(names)} {problem}. The folder should hold one file for each mixture, named "
+                f"{own}, or as in the export's test/."
             )
+            # A note is for the terminal. The message goes into the results, which may be published.
+            failure.add_note(f"Namely {some(names, 10)}.")
+            raise failure
+
+
+def _refuse_as_exported(names: Sequence[str], problem: str) -> None:
+    if names:
+        raise SystemFailure(
+            f"{_counted(names)} {problem}: {some(names, 10)}. "
+            "The folder should hold one file for each mixture in the export's test/, under the same name."
+        )
+
+
+def _counted(names: Sequence[str]) -> str:
+    return f"{len(names)} {'file is' if len(names) == 1 else 'files are'}"
 
 
 def _names(recording: Recording) -> Iterator[str]:

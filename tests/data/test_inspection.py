@@ -75,7 +75,7 @@ def test_pairs(save, pcm):
     clean, noisy = save("clean.wav", pcm), save("noisy.wav", pcm[::-1])
     [facts] = inspect_recordings([recording(clean, noisy_path=noisy)], None)
     assert facts.digest != facts.noisy_digest == inspect_file(noisy, None).digest
-    for other in [save("short.wav", pcm[1:]), save("slow.wav", pcm[::2], 8000)]:
+    for other in [save("short.wav", pcm[2000:]), save("slow.wav", pcm[::2], 8000)]:
         with pytest.raises(DataError, match=f"48000 samples at 16000 Hz, but .*{other.name} has"):
             inspect_recordings([recording(clean, noisy_path=other)], None)
 

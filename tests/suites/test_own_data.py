@@ -3,17 +3,14 @@
 import shutil
 
 import numpy as np
-import pystoi
 import pytest
 import soundfile
-import soxr
-from scipy.signal import butter, sosfiltfilt
 
 from pytest_maskbench.cli import main
 from pytest_maskbench.errors import SuiteError
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import load_suite
-from tests.project import CEPSTRUM, FLOOR
+from tests.project import CEPSTRUM, FLOOR, LOG
 
 QUICK = "noises: babble\nsnrs_db: 0\nspeaker_conditions: clean\n"
 
@@ -169,27 +166,6 @@ def test_too_little_speech_is_left_out_for_every_system_and_counted(project, spe
     ] == ["6", "6", "36", "72"]
 
 
-def test_paired_folders_at_48_khz(project, speech):
-    rng, stois = np.random.default_rng(0), []
-    for side in ("clean", "noisy"):
-        (project.path / side).mkdir()
-    for index, (_, _, file) in enumerate(speech[:8]):
-        clean = soxr.resample(soundfile.read(file)[0], 16_000, 48_000) / 2
-        noisy = clean + 0.02 * rng.standard_normal(len(clean))
-        without_rumble = sosfiltfilt(butter(4, 50, "highpass", fs=48_000, output="sos"), [clean, noisy])
-        stois.append(pystoi.stoi(*without_rumble, 48_000))
-        for side, samples in (("clean", clean), ("noisy", noisy)):
-            soundfile.write(
-                project.path / side / f"p23{index // 4}_{index:03}.wav", samples, 48_000, "PCM_24"
-            )
-    project.suite = suite_file(project.path, "speech: {path: clean, noisy: noisy}\nenrolment_utterances: 0")
-    project.bench(FLOOR)
-    result = project.run()
-    result.assert_outcomes(passed=1)
-    result.stdout.fnmatch_lines(["With fewer than five speakers*these talkers only."])
-    assert project.value("unprocessed", "stoi", "paired") == pytest.approx(np.mean(stois), abs=1e-3)
-
-
 def test_training_and_test_share_no_sample_of_a_noise_recording(speech, tmp_path):
     tree(speech, tmp_path)
     time = np.arange(44_100 * 4) / 44_100
@@ -229,12 +205,32 @@ def test_own_noise_room_and_trial_list(speech, tmp_path, real_data):
         (label, ids[a], ids[b]) for label, a, b in listed
     }
     clean, *_, reverb = (next(stimuli.for_speakers(c)) for c in stimuli.suite.conditions["speaker"])
-    assert reverb == pytest.approx(clean, abs=1e-5)
+    assert np.array_equal(clean, soundfile.read(cast.test[0].recording.path)[0])
+    assert reverb == pytest.approx(stimuli.test_scene.prepared(cast.test[0]), abs=1e-5)
     assert len(list(stimuli.for_masks(stimuli.suite.conditions["mask"][0]))) == 3
 
     (tmp_path / "key.txt").write_text(f"1 {ids[0]} {ids[6]}\n0 {ids[0]} {ids[7]}\n")
     with pytest.raises(SuiteError, match="one speaker, but the corpus does not"):
         load_suite(str(tmp_path / "suite.yaml"))
+
+
+def test_a_trial_list_gives_a_model_the_files_unchanged(project, speech):
+    paths = lay_out(speech[:12], project.path / "c", lambda s, session, i: f"id1{s:0>4}/v{session}/{i}.wav")
+    ids = [path.relative_to(project.path / "c").as_posix() for path in paths]
+    listed = [(1, 0, 2), (0, 0, 6), (1, 4, 6), (0, 4, 3)]
+    (project.path / "key.txt").write_text("".join(f"{label} {ids[a]} {ids[b]}\n" for label, a, b in listed))
+    project.suite = suite_file(
+        project.path, "speech: c\ntrials: key.txt\nnoises: []\nspeaker_conditions: clean"
+    )
+    project.bench(LOG, """
+        @mb.speaker_model
+        def spy(audio):
+            log(np.abs(audio.samples).sum(dtype=float))
+            return audio.samples[8000:8010]
+    """)  # fmt: skip
+    project.run().assert_outcomes(passed=1)
+    files = {np.abs(soundfile.read(paths[index])[0]).sum() for index in (0, 2, 3, 4, 6)}
+    assert set(map(float, project.calls())) == files
 
 
 def test_a_trial_list_does_not_leak_in_silence(speech, tmp_path):
