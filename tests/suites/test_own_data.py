@@ -226,7 +226,7 @@ def test_a_trial_list_gives_a_model_the_files_unchanged(project, speech):
         @mb.speaker_model
         def spy(audio):
             log(np.abs(audio.samples).sum(dtype=float))
-            return audio.samples[8000:8010]
+            return np.sort(audio.samples)[-10:]
     """)  # fmt: skip
     project.run().assert_outcomes(passed=1)
     files = {np.abs(soundfile.read(paths[index])[0]).sum() for index in (0, 2, 3, 4, 6)}
