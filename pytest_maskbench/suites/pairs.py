@@ -12,9 +12,9 @@ from pytest_maskbench.data.audio import read_audio
 from pytest_maskbench.data.cache import audio_memo, source_digest
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.data.memo import recall, remember
+from pytest_maskbench.dsp.delay import find_delay
 from pytest_maskbench.dsp.resampling import resample, to_length
 from pytest_maskbench.errors import SuiteError
-from pytest_maskbench.metrics.delay import find_delay
 from pytest_maskbench.suites.utterance import Utterance
 
 # Speech that arrives on time with this much of the strongest arrival's amplitude is the direct sound.
@@ -53,7 +53,7 @@ def read_pair(utterance: Utterance, rate: int) -> Pair:
 
 def with_offsets(utterances: Sequence[Utterance]) -> list[Utterance]:
     """A pair whose own offset is lost in its noise takes the one that most others have."""
-    code = source_digest("dsp", "metrics", "suites")
+    code = source_digest("dsp", "suites")
     keys = {u: digest_of("offset", code, u.digest, u.noisy_digest) for u in utterances if u.noisy_digest}
     known = recall(audio_memo(), keys.values())
     learnt = {key: json.dumps(_offset(*_files(u))) for u, key in keys.items() if key not in known}
