@@ -19,7 +19,7 @@ from pytest_maskbench.suites.utterance import Utterance
 
 # Speech that arrives on time with this much of the strongest arrival's amplitude is the direct sound.
 DIRECT_SHARE = 0.25
-# How many standard errors a fitted gain must lie from 1, and from 0, to be believed.
+# How many standard errors a fitted gain must lie from 1 to be believed.
 CLEAR_GAIN = 4
 GAIN_BLOCK_SECONDS = 0.02
 
@@ -53,7 +53,7 @@ def read_pair(utterance: Utterance, rate: int) -> Pair:
 
 def with_offsets(utterances: Sequence[Utterance]) -> list[Utterance]:
     """A pair whose own offset is lost in its noise takes the one that most others have."""
-    code = source_digest("dsp", "metrics", "suites")
+    code = source_digest("dsp", "suites")
     keys = {u: digest_of("offset", code, u.digest, u.noisy_digest) for u in utterances if u.noisy_digest}
     known = recall(audio_memo(), keys.values())
     learnt = {key: json.dumps(_offset(*_files(u))) for u, key in keys.items() if key not in known}
@@ -103,4 +103,4 @@ def _gain(clean: Floats, noisy: Floats, rate: int) -> float:
     gain = float(speech @ noisy / energy)
     blocks = np.arange(0, len(speech), round(GAIN_BLOCK_SECONDS * rate))
     error = np.linalg.norm(np.add.reduceat(speech * (noisy - gain * speech), blocks)) / energy
-    return gain if min(abs(gain - 1), abs(gain)) > CLEAR_GAIN * error else 1.0
+    return gain if abs(gain - 1) > CLEAR_GAIN * error else 1.0
