@@ -10,10 +10,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pytest_maskbench.analysis.disagreements import Disagreement, find_disagreements
-from pytest_maskbench.analysis.estimate import from_utterances
-from pytest_maskbench.analysis.table import interval
-from pytest_maskbench.metrics.catalog import CATALOG
+from pytest_maskbench.board.disagreements import Disagreement, find_disagreements
+from pytest_maskbench.board.table import interval
+from pytest_maskbench.metrics.registry import CATALOG
+from pytest_maskbench.stats.estimate import from_utterances
 
 SYSTEMS = 5
 TABLES = 2000

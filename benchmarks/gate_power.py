@@ -13,17 +13,17 @@ from pathlib import Path
 import numpy as np
 
 import pytest_maskbench as mb
-from pytest_maskbench.analysis.baseline import Comparison
-from pytest_maskbench.analysis.estimates import Estimates
+from pytest_maskbench.board.scoring import Scoring
+from pytest_maskbench.gates.baseline import Comparison
+from pytest_maskbench.progress import silent
 from pytest_maskbench.results.model import Record, Results, SystemInfo
 from pytest_maskbench.results.provenance import provenance_of
+from pytest_maskbench.run.execute import Runner
 from pytest_maskbench.suites.design import Condition, Design
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import load_suite
 from pytest_maskbench.systems.declaration import declarations_of
 from pytest_maskbench.systems.system import System
-from pytest_maskbench.tasks.progress import silent
-from pytest_maskbench.tasks.runner import Runner
 
 SEEDS = 3
 RUNS = 200
@@ -53,7 +53,7 @@ def harmed_records(runner: Runner, condition: Condition, usual: list[Record]) ->
     return [record(runner, condition, seed, MISSES + extra) for seed in range(SEEDS)]
 
 
-def put_together(design: Design, records: dict[str, list[Record]], seeds: np.ndarray) -> Estimates:
+def put_together(design: Design, records: dict[str, list[Record]], seeds: np.ndarray) -> Scoring:
     """`seeds` says which run each utterance of each condition comes from."""
     tests = design.mask_utterances.searchsorted(design.mask_trials.test)
     mixed = [
@@ -70,7 +70,7 @@ def put_together(design: Design, records: dict[str, list[Record]], seeds: np.nda
     ]
     provenance = provenance_of(Path.cwd())
     system = SystemInfo(name="sampled", task="mask", kind="mask_estimator", provenance=provenance)
-    return Estimates(Results(provenance=provenance, suite=design, systems=[system], records=mixed))
+    return Scoring(Results(provenance=provenance, suite=design, systems=[system], records=mixed))
 
 
 def main(suite: str, data: Path | None) -> None:
@@ -87,7 +87,7 @@ def main(suite: str, data: Path | None) -> None:
         second = (first + rng.integers(1, SEEDS, size=first.shape)) % SEEDS
         baseline = put_together(design, usual, first)
         reseeded = Comparison(baseline, put_together(design, usual, second), {})
-        false_alarms += not all(verdict.passed for verdict in reseeded.verdicts)
+        false_alarms += not all(outcome.passed for outcome in reseeded.outcomes)
         for name in HARMED:
             worse = Comparison(baseline, put_together(design, usual | {name: harmed[name]}, second), {})
             regressions = {(c.condition, c.difference.metric.name) for c in worse.changes if c.is_regression}

@@ -13,11 +13,11 @@ from itertools import product
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from pytest_maskbench.analysis.estimate import critical_t
-from pytest_maskbench.analysis.rate_interval import rate_interval
-from pytest_maskbench.analysis.trial_estimates import TrialAnalysis
 from pytest_maskbench.arrays import Floats
-from pytest_maskbench.suites.design import Trials
+from pytest_maskbench.data.trials.model import Trials
+from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
+from pytest_maskbench.stats.estimate import critical_t
+from pytest_maskbench.stats.rate_interval import rate_interval
 
 # Standard deviations. A pair's effect is the same in both directions, as for two similar voices.
 TARGET_SPEAKER, TARGET_TRIAL = 0.33, 0.25

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from pytest_maskbench.metrics.catalog import CATALOG
+from pytest_maskbench.metrics.registry import CATALOG
 
 PAGE = Path(__file__).parents[1] / "docs" / "metrics.md"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from pytest_maskbench.dsp.gammatone import Gammatone
-from pytest_maskbench.metrics.masks import ideal_mask
+from pytest_maskbench.metrics.mask.agreement import ideal_mask
 
 RATE = 16_000
 GRID = Gammatone()

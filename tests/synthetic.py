@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pytest_maskbench.metrics.catalog import CATALOG
+from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.results.model import Provenance, Record, Results, SystemInfo
-from pytest_maskbench.suites.conditions import noisy
+from pytest_maskbench.suites.conditions.naming import noisy
 from pytest_maskbench.suites.design import Design
 
 SPEAKERS = np.repeat(np.arange(30), 6)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from pytest_maskbench.arrays import Array, Floats
-from pytest_maskbench.metrics.intelligibility_features import (
+from pytest_maskbench.metrics.waveform.intelligibility_features import (
     FASTEST,
     SLOWEST,
     SPEECH_SHARE,
@@ -27,7 +27,11 @@ from pytest_maskbench.metrics.intelligibility_features import (
     speech_lost,
     stray_gain,
 )
-from pytest_maskbench.metrics.stoi_segments import Segments, clipped_correlation, spectral_correlation
+from pytest_maskbench.metrics.waveform.stoi_segments import (
+    Segments,
+    clipped_correlation,
+    spectral_correlation,
+)
 
 Feature = Callable[[Envelopes], float]
 

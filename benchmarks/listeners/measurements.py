@@ -12,11 +12,11 @@ from benchmarks.listeners.candidates import Feature
 from benchmarks.listeners.scores import CLOSING_EXAMPLE, IDEAL, SCORES, UNPROCESSED, Errors
 from benchmarks.listeners.sentences import CRITERION_DB, GRID, RATE, Sentence
 from pytest_maskbench.arrays import Floats
-from pytest_maskbench.metrics.clustering import fit_clustering, neighbour_counts
-from pytest_maskbench.metrics.derived import derived_mask
-from pytest_maskbench.metrics.intelligibility import ListenerReference
-from pytest_maskbench.metrics.intelligibility_features import Envelopes
-from pytest_maskbench.metrics.masks import hit_minus_fa
+from pytest_maskbench.metrics.mask.agreement import hit_minus_fa
+from pytest_maskbench.metrics.mask.clustering import fit_clustering, neighbour_counts
+from pytest_maskbench.metrics.waveform.derived import derived_mask
+from pytest_maskbench.metrics.waveform.intelligibility import ListenerReference
+from pytest_maskbench.metrics.waveform.intelligibility_features import Envelopes
 
 # By condition and measure, a value for each sentence. A condition is a mask's errors, or a check's name.
 Table = dict[Errors | str, dict[str, Floats]]

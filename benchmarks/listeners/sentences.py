@@ -8,15 +8,15 @@ import numpy as np
 
 from benchmarks.listeners.scores import Errors
 from pytest_maskbench.arrays import Bools, Floats
-from pytest_maskbench.data.audio import read_recording
-from pytest_maskbench.data.librispeech import Subset, standard_subset
+from pytest_maskbench.data.audio.reading import read_recording
+from pytest_maskbench.data.corpora.librispeech import Subset, standard_subset
 from pytest_maskbench.data.recording import Recording
 from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.dsp.mixing import at_snr, remove_rumble
 from pytest_maskbench.dsp.noise import babble, talker_stream
 from pytest_maskbench.errors import DataError
-from pytest_maskbench.metrics.masks import ideal_mask
-from pytest_maskbench.metrics.sampler import sample_mask
+from pytest_maskbench.metrics.mask.agreement import ideal_mask
+from pytest_maskbench.metrics.mask.sampler import sample_mask
 
 RATE = 8000
 GRID = Gammatone(channels=32, rate=RATE, low=80, high=3700)

@@ -13,10 +13,10 @@ from llreval.quick_eval import tarnon_2_eer
 
 from benchmarks.speaker_coverage import SHAPES
 from benchmarks.speed.timing import best_times, peak_megabytes, print_table
-from pytest_maskbench.analysis.trial_estimates import TrialAnalysis
 from pytest_maskbench.arrays import Floats
-from pytest_maskbench.metrics.detection import eer, eer_rocch
-from pytest_maskbench.suites.design import Trials
+from pytest_maskbench.data.trials.model import Trials
+from pytest_maskbench.metrics.speaker.detection import eer, eer_rocch
+from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
 
 SPEAKERS = 1251
 

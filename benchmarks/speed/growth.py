@@ -20,8 +20,8 @@ SPEAKERS = 1251
 def write_corpus(data: Path, folder: Path, copies: int) -> None:
     """The standard suite's speech, with each test utterance `copies` times over at different lengths."""
     suite = load_suite("librispeech", data)
-    tested = set(suite.cast.test)
-    for utterance in suite.cast.utterances:
+    tested = set(suite.roles.test)
+    for utterance in suite.roles.utterances:
         recording = utterance.recording
         samples, rate = soundfile.read(recording.path, dtype="int16")
         session = folder / "speech" / recording.speaker / str(recording.session)

@@ -19,15 +19,15 @@ from benchmarks.speed.timing import Work, best_times, peak_megabytes, print_tabl
 from pytest_maskbench.arrays import Bools, Floats
 from pytest_maskbench.dsp.delay import find_delay
 from pytest_maskbench.dsp.gammatone import Gammatone
-from pytest_maskbench.metrics.clustering import fit_clustering, neighbour_counts
-from pytest_maskbench.metrics.derived import derived_mask
-from pytest_maskbench.metrics.intelligibility import ListenerReference
-from pytest_maskbench.metrics.mask_errors import error_counts
-from pytest_maskbench.metrics.masks import hit_and_false_alarm, ibm_ratio, ideal_mask
-from pytest_maskbench.metrics.mean_field import gamma_mean_field
-from pytest_maskbench.metrics.sampler import sample_mask
-from pytest_maskbench.metrics.sdr import si_sdr
-from pytest_maskbench.metrics.stoi import StoiReference, estoi, stoi
+from pytest_maskbench.metrics.mask.agreement import hit_and_false_alarm, ibm_ratio, ideal_mask
+from pytest_maskbench.metrics.mask.clustering import fit_clustering, neighbour_counts
+from pytest_maskbench.metrics.mask.error_patterns import error_counts
+from pytest_maskbench.metrics.mask.mean_field import gamma_mean_field
+from pytest_maskbench.metrics.mask.sampler import sample_mask
+from pytest_maskbench.metrics.waveform.derived import derived_mask
+from pytest_maskbench.metrics.waveform.intelligibility import ListenerReference
+from pytest_maskbench.metrics.waveform.sdr import si_sdr
+from pytest_maskbench.metrics.waveform.stoi import StoiReference, estoi, stoi
 from pytest_maskbench.reference.gmm_ubm import GmmUbm
 from pytest_maskbench.systems.inputs import Audio
 

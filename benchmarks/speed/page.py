@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.speed.timing import best_times, print_table
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.report.page import render_page
 from pytest_maskbench.results.evidence import Evidence
 from pytest_maskbench.results.model import Results

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.data.files import write_files
 from pytest_maskbench.report.output import write_output
 from pytest_maskbench.results.combine import latest_of_each

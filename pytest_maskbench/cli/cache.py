@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-from pytest_maskbench.data import cache
-from pytest_maskbench.data.librispeech import remove_librispeech
-from pytest_maskbench.data.messages import some
+from pytest_maskbench.data.cache import store as cache
+from pytest_maskbench.data.corpora.librispeech import remove_librispeech
+from pytest_maskbench.messages import first_few
 
 
 def run(arguments: Namespace) -> None:
@@ -19,10 +19,10 @@ def run(arguments: Namespace) -> None:
         sizes = {path: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
     kept = sorted({Path(*path.relative_to(folder).parts[:2]).as_posix() for path in sizes if sizes[path]})
     if arguments.clear_downloads and kept:
-        print(f"Kept in {folder}, since maskbench did not download all of it: {some(kept)}")
+        print(f"Kept in {folder}, since maskbench did not download all of it: {first_few(kept)}")
     print(
         f"{cache.cache_folder()}\n"
-        f"stimuli and models: {sum(cache.shelf_sizes().values()) / 1e9:.2f} GB, "
+        f"stimuli and models: {sum(cache.store_sizes().values()) / 1e9:.2f} GB, "
         f"of at most {cache.bound_bytes() / 1e9:g} GB\n"
         f"downloads: {sum(sizes.values()) / 1e9:.2f} GB"
     )

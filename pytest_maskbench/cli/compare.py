@@ -2,15 +2,15 @@
 
 from argparse import Namespace
 
-from pytest_maskbench.analysis.baseline_file import read_baseline, why_not_whole
-from pytest_maskbench.analysis.board import Board
-from pytest_maskbench.analysis.gates import Gates
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.cli.printing import printing
 from pytest_maskbench.errors import ResultsError
-from pytest_maskbench.report.judgement import failures, judgement_markdown, show_judgement
+from pytest_maskbench.gates.judging import Gates
+from pytest_maskbench.report.gate_report import failures, gates_markdown, show_gates
 from pytest_maskbench.results.file import read_results, results_file
 from pytest_maskbench.results.folder import refuse_superseded
 from pytest_maskbench.results.model import GateSettings
+from pytest_maskbench.run.baseline_file import read_baseline, why_not_whole
 
 
 def run(arguments: Namespace) -> int:
@@ -20,14 +20,14 @@ def run(arguments: Namespace) -> int:
     if problem := why_not_whole(new):
         raise ResultsError(f"{arguments.new} cannot pass: {problem}.")
     board = Board(new)
-    judgement = Gates(GateSettings(tolerances=new.gates.tolerances + arguments.tolerance)).judge(
+    gate_report = Gates(GateSettings(tolerances=new.gates.tolerances + arguments.tolerance)).judge(
         board, baseline
     )
     if arguments.markdown:
-        print(judgement_markdown(board, judgement), end="")
+        print(gates_markdown(board, gate_report), end="")
     else:
         with printing() as screen:
-            show_judgement(screen, judgement)
+            show_gates(screen, gate_report)
             for line in failures(board):
                 screen.line(f"FAIL  {line}", "red")
-    return int(not judgement.passed or bool(failures(board)))
+    return int(not gate_report.passed or bool(failures(board)))

@@ -5,9 +5,9 @@ from argparse import Namespace
 from rich.console import Console
 from rich.progress import track
 
+from pytest_maskbench.pipelines.enhancement.export import Export
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import load_suite
-from pytest_maskbench.tasks.export import Export
 from pytest_maskbench.threads import one_thread
 
 

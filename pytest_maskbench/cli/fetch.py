@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from pytest_maskbench.data.cache import downloads_folder
-from pytest_maskbench.data.librispeech import fetch_librispeech
+from pytest_maskbench.data.cache.store import downloads_folder
+from pytest_maskbench.data.corpora.librispeech import fetch_librispeech
 
 
 def run(arguments: Namespace) -> None:

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from pytest_maskbench.analysis.estimates import Estimates
-from pytest_maskbench.analysis.listening import mean_scores, validities
+from pytest_maskbench.board.listening import mean_scores, validities
+from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.cli.printing import printing
 from pytest_maskbench.data.listening import read_listening_scores
 from pytest_maskbench.report.sentences import condition_text, number
@@ -11,9 +11,9 @@ from pytest_maskbench.results.file import read_results
 
 
 def run(arguments: Namespace) -> None:
-    estimates = Estimates(read_results(arguments.results))
-    scores = mean_scores(estimates, read_listening_scores(arguments.scores))
-    found = validities(estimates, scores)
+    scoring = Scoring(read_results(arguments.results))
+    scores = mean_scores(scoring, read_listening_scores(arguments.scores))
+    found = validities(scoring, scores)
     with printing() as screen:
         screen.table(
             ["metric", "points", "RMSE", "Pearson", "Kendall", "pairs misordered"],

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.cli.runs import evidence_beside, read_runs, show
 from pytest_maskbench.errors import ResultsError
 from pytest_maskbench.report.output import write_output

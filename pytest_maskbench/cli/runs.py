@@ -4,17 +4,17 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_maskbench.analysis.baseline_file import read_baseline, refuse_own_output, update_baseline
-from pytest_maskbench.analysis.board import Board
-from pytest_maskbench.analysis.gates import Gates, Judgement
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.cli.printing import printing
 from pytest_maskbench.errors import GateError
-from pytest_maskbench.report.judgement import append_step_summary, show_judgement
+from pytest_maskbench.gates.judging import GateReport, Gates
+from pytest_maskbench.report.gate_report import append_step_summary, show_gates
 from pytest_maskbench.report.output import write_output
 from pytest_maskbench.report.summary import show_board
 from pytest_maskbench.results.evidence import Evidence, read_evidence
 from pytest_maskbench.results.file import FILE_NAME, read_results, results_file
 from pytest_maskbench.results.model import GateSettings, Results
+from pytest_maskbench.run.baseline_file import read_baseline, refuse_own_output, update_baseline
 
 
 def read_runs(paths: Sequence[Path]) -> dict[str, Results]:
@@ -25,9 +25,9 @@ def evidence_beside(paths: Sequence[Path], results: Results) -> Evidence:
     return {k: v for path in paths for k, v in read_evidence(results, results_file(path).parent).items()}
 
 
-def show(board: Board, page: Path, judgement: Judgement | None = None) -> None:
+def show(board: Board, page: Path, gate_report: GateReport | None = None) -> None:
     with printing() as screen:
-        show_judgement(screen, judgement or Judgement([]))
+        show_gates(screen, gate_report or GateReport([]))
         show_board(screen, board)
         screen.line(f"\nLeaderboard: {page}", "bold")
 
@@ -61,12 +61,12 @@ class Judge:
     def finish(self, results: Results, evidence: Evidence) -> int:
         """Write the results, apply the gates, and give the exit status. Claim the folder first."""
         board = Board(results.changed(gates=self._gates.settings))
-        judgement = self._gates.judge(board, self._baseline)
-        page = write_output(board, evidence, self._output, judgement.verdicts)
+        gate_report = self._gates.judge(board, self._baseline)
+        page = write_output(board, evidence, self._output, gate_report.outcomes)
         if self._path and self._updates:
-            judgement.verdicts.append(
-                update_baseline(self._path, board.results, Path(), run_failed=not judgement.passed)
+            gate_report.outcomes.append(
+                update_baseline(self._path, board.results, Path(), run_failed=not gate_report.passed)
             )
-        show(board, page, judgement)
-        append_step_summary(board, judgement)
-        return int(not judgement.passed or bool(results.with_status("failed")))
+        show(board, page, gate_report)
+        append_step_summary(board, gate_report)
+        return int(not gate_report.passed or bool(results.with_status("failed")))

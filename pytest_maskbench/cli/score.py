@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from pytest_maskbench.cli.runs import Judge
+from pytest_maskbench.pipelines.speaker.score_files import ScoreFiles
 from pytest_maskbench.results.folder import claim
 from pytest_maskbench.results.model import GateSettings
-from pytest_maskbench.tasks.score_files import ScoreFiles
 
 
 def run(arguments: Namespace) -> int:

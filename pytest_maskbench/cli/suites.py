@@ -3,10 +3,10 @@
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
-from pytest_maskbench.analysis.notes import notes_on_suite
+from pytest_maskbench.board.notes import notes_on_suite
 from pytest_maskbench.cli.printing import printing
-from pytest_maskbench.data.messages import some
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER
+from pytest_maskbench.messages import first_few
 from pytest_maskbench.suites.design import TASKS
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import BUILT_IN, load_suite
@@ -28,20 +28,20 @@ def run(arguments: Namespace) -> None:
 def _facts(stimuli: Stimuli) -> Iterator[tuple[str, str]]:
     suite, design = stimuli.suite, stimuli.design
     yield "fingerprint", suite.fingerprint
-    yield "test", _amount(suite.cast.test)
-    yield "enrolment", _amount([utterance for model in suite.cast.enrolments for utterance in model])
+    yield "test", _amount(suite.roles.test)
+    yield "enrolment", _amount([utterance for model in suite.roles.enrolments for utterance in model])
     yield "training", _amount(suite.training)
     yield "test babble", _amount(suite.babble)
     if trials := suite.trials:
         targets = int(trials.target.sum())
         wrong = 0 if trials.wrong_phrase is None else int(trials.wrong_phrase.sum())
-        models, impostors = len(suite.cast.enrolments), len(trials) - targets - wrong
+        models, impostors = len(suite.roles.enrolments), len(trials) - targets - wrong
         counts = f"{models:,} models, {targets:,} target, {impostors:,} non-target"
         yield "trials", counts + (f", {wrong:,} wrong-phrase" if wrong else "")
-    excluded = [suite.cast.test[index].recording.id for index in design.excluded]
-    yield "excluded", f"{len(excluded)}: {some(excluded, 20)}" if excluded else "none"
+    excluded = [suite.roles.test[index].recording.id for index in design.excluded]
+    yield "excluded", f"{len(excluded)}: {first_few(excluded, 20)}" if excluded else "none"
     for task in TASKS:
-        yield f"{task} conditions", some(design.condition_names(task), 12) or "none"
+        yield f"{task} conditions", first_few(design.condition_names(task), 12) or "none"
 
 
 def _amount(utterances: Sequence[Utterance]) -> str:

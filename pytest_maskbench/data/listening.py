@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pytest_maskbench.data.columns import TextColumn
-from pytest_maskbench.data.tables import read_table
+from pytest_maskbench.data.delimited.columns import TextColumn
+from pytest_maskbench.data.delimited.reader import read_table
 
 _COLUMNS = {"system": (), "condition": (), "score": ()}
 

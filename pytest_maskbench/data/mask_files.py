@@ -9,8 +9,8 @@ import numpy as np
 
 from pytest_maskbench.arrays import Array, as_array
 from pytest_maskbench.data.mat_reader import MAT_READER
-from pytest_maskbench.data.messages import some
 from pytest_maskbench.errors import DataError, InputError
+from pytest_maskbench.messages import first_few
 
 MAX_MASK_BYTES = 2**30
 
@@ -79,7 +79,9 @@ MASK_SUFFIXES = frozenset(_READERS)
 def _mask_name(path: Path, names: Collection[str]) -> str:
     if "mask" in names or len(names) == 1:
         return "mask" if "mask" in names else next(iter(names))
-    raise DataError(f"{path} holds {some(names) or 'no arrays'}. Save one array, or call the mask `mask`.")
+    raise DataError(
+        f"{path} holds {first_few(names) or 'no arrays'}. Save one array, or call the mask `mask`."
+    )
 
 
 def _check_shape(path: Path, stored: tuple[int, ...], shape: tuple[int, int]) -> None:

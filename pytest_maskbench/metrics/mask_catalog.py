@@ -3,7 +3,7 @@
 from typing import Any
 
 from pytest_maskbench.metrics.declaration import Direction, Metric
-from pytest_maskbench.metrics.speaker_catalog import EER
+from pytest_maskbench.metrics.speaker.catalog import EER
 
 
 def _metric(name: str, label: str, direction: Direction, meaning: str, **rest: Any) -> Metric:

@@ -8,16 +8,15 @@ from typing import Any
 
 import pytest
 
-from pytest_maskbench.analysis.baseline_file import read_baseline, refuse_own_output, update_baseline
-from pytest_maskbench.analysis.board import Board
-from pytest_maskbench.analysis.gates import Judgement
-from pytest_maskbench.analysis.verdict import Verdict
-from pytest_maskbench.data.messages import some
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.errors import MaskbenchError, ResultsError
+from pytest_maskbench.gates.judging import GateReport
+from pytest_maskbench.gates.outcome import Outcome
+from pytest_maskbench.messages import first_few
 from pytest_maskbench.plugin.inbox import Inbox
+from pytest_maskbench.plugin.outcomes import report_as_tests
 from pytest_maskbench.plugin.run import Run, as_usage_error
-from pytest_maskbench.plugin.verdicts import report_as_tests
-from pytest_maskbench.report.judgement import append_step_summary, show_judgement
+from pytest_maskbench.report.gate_report import append_step_summary, show_gates
 from pytest_maskbench.report.output import write_output
 from pytest_maskbench.report.summary import show_board
 from pytest_maskbench.report.terminal import Screen
@@ -26,6 +25,7 @@ from pytest_maskbench.results.file import FILE_NAME
 from pytest_maskbench.results.folder import claim, mark
 from pytest_maskbench.results.journal import Journal
 from pytest_maskbench.results.model import Results
+from pytest_maskbench.run.baseline_file import read_baseline, refuse_own_output, update_baseline
 
 
 class Controller:
@@ -34,7 +34,7 @@ class Controller:
         self._baseline: Results | None = None
         self._uncollected: list[str] = []
         self._board: Board | None = None
-        self._judgement = Judgement([])
+        self._gate_report = GateReport([])
         self._page: Path | None = None
         self._dry = run.config.getoption("collectonly") or run.config.getoption("setuponly", False)
 
@@ -106,43 +106,45 @@ class Controller:
 
     def _finish(self, session: pytest.Session) -> None:
         run, inbox = self._run, self._inbox
-        problems = [Verdict("save", False, problem) for problem in inbox.problems[:1]]
+        problems = [Outcome("save", False, problem) for problem in inbox.problems[:1]]
         try:
             _require_one_plan(inbox.plans)
             self._board = board = Board(inbox.results(self._uncollected))
             if not run.stimuli.suite.built_in:
                 Journal(run.output).drop_audio(but={system.name for system in board.results.systems})
             if not run.shard:
-                self._judgement = run.gates.judge(board, self._baseline)
+                self._gate_report = run.gates.judge(board, self._baseline)
                 problems += _missing(board.results) if not session.shouldfail else []
             if not inbox.is_empty or run.shard:
-                self._page = write_output(board, inbox.evidence, run.output, self._judgement.verdicts)
-            verdicts = self._judgement.verdicts
-            verdicts += problems
+                self._page = write_output(board, inbox.evidence, run.output, self._gate_report.outcomes)
+            outcomes = self._gate_report.outcomes
+            outcomes += problems
             if run.baseline and run.updates_baseline:
-                failed = bool(session.testsfailed) or not self._judgement.passed
-                verdicts.append(
+                failed = bool(session.testsfailed) or not self._gate_report.passed
+                outcomes.append(
                     update_baseline(run.baseline, board.results, run.config.rootpath, run_failed=failed)
                 )
-            append_step_summary(board, self._judgement)
+            append_step_summary(board, self._gate_report)
         except MaskbenchError as error:
-            self._judgement.verdicts.append(Verdict("results", False, str(error)))
+            self._gate_report.outcomes.append(Outcome("results", False, str(error)))
         if run.shard and not session.testscollected:
-            self._judgement.verdicts.append(Verdict("shard", True, "This shard has no items."))
-        self._judgement.verdicts[:] = map(self._with_names, self._judgement.verdicts)
-        report_as_tests(session, self._judgement.verdicts)
+            self._gate_report.outcomes.append(Outcome("shard", True, "This shard has no items."))
+        self._gate_report.outcomes[:] = map(self._with_names, self._gate_report.outcomes)
+        report_as_tests(session, self._gate_report.outcomes)
 
-    def _with_names(self, verdict: Verdict) -> Verdict:
+    def _with_names(self, outcome: Outcome) -> Outcome:
         """For the terminal alone, once all that may be published has been written."""
-        tested = self._run.stimuli.suite.cast.test
-        names = some((f"{index + 1} is {tested[index].recording.id}" for index in verdict.utterances), 12)
-        return replace(verdict, message=f"{verdict.message}\nUtterance {names}.") if names else verdict
+        tested = self._run.stimuli.suite.roles.test
+        names = first_few(
+            (f"{index + 1} is {tested[index].recording.id}" for index in outcome.utterances), 12
+        )
+        return replace(outcome, message=f"{outcome.message}\nUtterance {names}.") if names else outcome
 
     def pytest_terminal_summary(self, terminalreporter: Any, exitstatus: int) -> None:
         writer = self._run.config.get_terminal_writer()
         screen = Screen(colour=writer.hasmarkup)
         if self._board:
-            show_judgement(screen, self._judgement)
+            show_gates(screen, self._gate_report)
             show_board(screen, self._board)
         elif exitstatus == pytest.ExitCode.INTERRUPTED and not self._inbox.is_empty:
             screen.line("No results were written. Finished items are saved: add --maskbench-resume to go on.")
@@ -167,7 +169,7 @@ def _require_one_plan(plans: list[Results]) -> None:
         raise ResultsError("The workers ran different code or depends= files. Give them all one checkout.")
 
 
-def _missing(results: Results) -> list[Verdict]:
+def _missing(results: Results) -> list[Outcome]:
     names = [f"{record.system}[{record.condition}]" for record in results.with_status("missing")]
-    message = f"{len(names)} items gave no record: {some(names)}. Run again with --maskbench-resume."
-    return [Verdict("complete", False, message)] if names else []
+    message = f"{len(names)} items gave no record: {first_few(names)}. Run again with --maskbench-resume."
+    return [Outcome("complete", False, message)] if names else []

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.results.evidence import Evidence
-from pytest_maskbench.results.journal import Entry, Journal, entry_name
+from pytest_maskbench.results.journal import Journal, SavedItem, entry_name
 from pytest_maskbench.results.model import Record, Results, Status
 from pytest_maskbench.results.part import Part
 from pytest_maskbench.results.provenance import anonymous
@@ -38,14 +38,14 @@ class Inbox:
             self._keep(self.saved[entry_name(*key)].part)
             self.reused += 1
         elif "entry" in message:
-            self._save(Entry.model_validate_json(message.pop("entry")))
+            self._save(SavedItem.model_validate_json(message.pop("entry")))
         elif not report.passed and report.when != "teardown":
             status: Status = "skipped" if report.skipped else "failed"
             reason = anonymous(message.get("reason", "its worker died").partition("\n")[0])[:LONGEST_REASON]
             self._keep(Part(record=Record(system=key[0], condition=key[1], status=status, reason=reason)))
             self._journal.forget(*key)
 
-    def _save(self, entry: Entry) -> None:
+    def _save(self, entry: SavedItem) -> None:
         self._keep(entry.part)
         try:
             self._journal.save(entry)

@@ -4,14 +4,14 @@ import shlex
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from pytest_maskbench.metrics.catalog import listed_metrics
+from pytest_maskbench.metrics.registry import listed_metrics
 from pytest_maskbench.plugin.discovery import Discovery
 from pytest_maskbench.plugin.run import Run
 from pytest_maskbench.results.model import Record, Results, SystemInfo
 from pytest_maskbench.results.provenance import anonymous
+from pytest_maskbench.run.resume import Sources
 from pytest_maskbench.systems.system import UNPROCESSED, System
 from pytest_maskbench.systems.user_metric import UserMetric
-from pytest_maskbench.tasks.staleness import Sources
 
 
 def plan_of(

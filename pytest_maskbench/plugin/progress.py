@@ -6,8 +6,8 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
+from pytest_maskbench.progress import Progress, silent
 from pytest_maskbench.report.escaping import terminal_text
-from pytest_maskbench.tasks.progress import Progress, silent
 
 SECONDS_ON_A_TERMINAL = 0.25
 SECONDS_IN_A_LOG = 30

@@ -10,9 +10,9 @@ from typing import TypedDict
 
 import pytest
 
-from pytest_maskbench.analysis.gates import Gates
 from pytest_maskbench.errors import InputError, MaskbenchError
-from pytest_maskbench.metrics.catalog import CATALOG
+from pytest_maskbench.gates.judging import Gates
+from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.plugin import options
 from pytest_maskbench.results.model import GateSettings
 from pytest_maskbench.results.provenance import provenance_of

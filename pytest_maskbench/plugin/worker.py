@@ -12,17 +12,17 @@ from pytest_maskbench.errors import DataError, InputError, MaskbenchError, Suite
 from pytest_maskbench.plugin import options
 from pytest_maskbench.plugin.discovery import Discovery
 from pytest_maskbench.plugin.items import Refusal, SystemItem
+from pytest_maskbench.plugin.outcomes import is_gate
 from pytest_maskbench.plugin.plan import plan_of
 from pytest_maskbench.plugin.progress import progress_of
 from pytest_maskbench.plugin.run import Run
-from pytest_maskbench.plugin.verdicts import is_gate
-from pytest_maskbench.results.journal import Entry, Stamp, entry_name
+from pytest_maskbench.results.journal import SavedItem, Stamp, entry_name
 from pytest_maskbench.results.model import Results
 from pytest_maskbench.results.sketch import same_outputs
+from pytest_maskbench.run.execute import Runner
+from pytest_maskbench.run.resume import Sources
 from pytest_maskbench.systems.declaration import declarations_of
 from pytest_maskbench.systems.system import System
-from pytest_maskbench.tasks.runner import Runner
-from pytest_maskbench.tasks.staleness import Sources
 
 
 class Worker:
@@ -183,7 +183,9 @@ class Worker:
                 item.message["reused"] = "yes"
                 return
             part = self._runner.run(system, condition, progress)
-        item.message["entry"] = Entry(stamp=self._sources.stamp(system, probes), part=part).model_dump_json()
+        item.message["entry"] = SavedItem(
+            stamp=self._sources.stamp(system, probes), part=part
+        ).model_dump_json()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.report.escaping import markdown_text
 from pytest_maskbench.report.rendering import template

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pytest_maskbench.analysis.board import Board
 from pytest_maskbench.arrays import Array
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.results.evidence import Evidence, example_condition
 from pytest_maskbench.systems.system import UNPROCESSED
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from pytest_maskbench.analysis.board import Board
-from pytest_maskbench.analysis.leaders import Lead, lead_in
-from pytest_maskbench.analysis.paired import Difference
-from pytest_maskbench.analysis.table import Table
+from pytest_maskbench.board.board import Board
+from pytest_maskbench.board.differences import Difference
+from pytest_maskbench.board.leaders import Lead, lead_in
+from pytest_maskbench.board.table import Table
+from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.report.sentences import number
-from pytest_maskbench.suites.design import Task
 from pytest_maskbench.systems.system import UNPROCESSED
 
 CLEAR = "Clear lead"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from copy import copy
 from pathlib import Path
 
-from pytest_maskbench.analysis.board import Board
-from pytest_maskbench.analysis.verdict import Verdict
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.data.files import discard, write_files
+from pytest_maskbench.gates.outcome import Outcome
 from pytest_maskbench.report import badge
 from pytest_maskbench.report.page import render_page
 from pytest_maskbench.report.tables import disagreements_csv, results_csv
@@ -23,13 +23,13 @@ def write_output(
     board: Board,
     evidence: Evidence,
     folder: Path,
-    verdicts: Sequence[Verdict] = (),
+    outcomes: Sequence[Outcome] = (),
     *,
     self_reported: bool = False,
 ) -> Path:
     """Replace all of the files, or none, in a folder that the caller has claimed. Returns the page."""
     board = copy(board)
-    board.notes = [*(_gate_note(verdict) for verdict in verdicts if not verdict.passed), *board.notes]
+    board.notes = [*(_gate_note(outcome) for outcome in outcomes if not outcome.passed), *board.notes]
     examples = evidence_files(board.results, evidence, folder)
     current_badges = {folder / badge.FOLDER / name: svg for name, svg in badge.badges(board).items()}
     refuse_to_overwrite(dict.fromkeys(current_badges, _BADGE_OPENING))
@@ -50,8 +50,8 @@ def write_output(
     return folder / PAGE
 
 
-def _gate_note(verdict: Verdict) -> str:
-    first, *others = verdict.message.splitlines()
+def _gate_note(outcome: Outcome) -> str:
+    first, *others = outcome.message.splitlines()
     return anonymous(
         f"A gate failed: {first}" + (f" (and {len(others)} more lines in the log)" if others else "")
     )

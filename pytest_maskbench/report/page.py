@@ -9,9 +9,9 @@ from collections import defaultdict
 from importlib.resources import files
 from typing import Any
 
-from pytest_maskbench.analysis.board import Board
-from pytest_maskbench.analysis.findings import Finding
-from pytest_maskbench.analysis.table import Table
+from pytest_maskbench.board.board import Board
+from pytest_maskbench.board.findings import Finding
+from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.report import sentences
 from pytest_maskbench.report.badge import badges_by_system

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from pytest_maskbench.analysis.board import Board, PastRun
-from pytest_maskbench.analysis.table import Cell, Row, Table
 from pytest_maskbench.arrays import Array
+from pytest_maskbench.board.board import Board, PastRun
+from pytest_maskbench.board.table import Cell, Row, Table
 from pytest_maskbench.dsp.gammatone import Gammatone
-from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.metrics.declaration import Metric, Task
 from pytest_maskbench.report.escaping import csv_table, markdown_text
 from pytest_maskbench.report.headlines import opening_table
 from pytest_maskbench.report.latex import latex_text
 from pytest_maskbench.report.sentences import interval_text, number
-from pytest_maskbench.suites.design import Task
 
 Json = dict[str, Any]
 

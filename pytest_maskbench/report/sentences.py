@@ -1,9 +1,9 @@
 """Values and findings in words, shared by the terminal, the Markdown and the page."""
 
-from pytest_maskbench.analysis.disagreements import Disagreement
-from pytest_maskbench.analysis.findings import Finding
-from pytest_maskbench.analysis.paired import Difference
-from pytest_maskbench.analysis.table import Cell
+from pytest_maskbench.board.differences import Difference
+from pytest_maskbench.board.disagreements import Disagreement
+from pytest_maskbench.board.findings import Finding
+from pytest_maskbench.board.table import Cell
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.suites.design import ALL
 

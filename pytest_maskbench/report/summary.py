@@ -1,8 +1,8 @@
 """The short form of a board: the mean over conditions, and then the disagreements in words."""
 
-from pytest_maskbench.analysis.board import Board
-from pytest_maskbench.analysis.table import Cell, Row, Table
-from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.board.board import Board
+from pytest_maskbench.board.table import Cell, Row, Table
+from pytest_maskbench.metrics.declaration import Metric, Task
 from pytest_maskbench.report.sentences import (
     NO_DISAGREEMENT,
     TASK_TITLES,
@@ -12,7 +12,7 @@ from pytest_maskbench.report.sentences import (
     rank_text,
 )
 from pytest_maskbench.report.terminal import Screen
-from pytest_maskbench.suites.design import ALL, Task
+from pytest_maskbench.suites.design import ALL
 
 MOST_FINDINGS = 6
 MOST_TABLES = 3
@@ -43,7 +43,7 @@ def _worth_showing(board: Board, task: Task) -> list[Table]:
     tables = [
         table
         for table in board.tables
-        if table.task == task and not board.estimates.is_redundant(task, table.condition)
+        if table.task == task and not board.scoring.is_redundant(task, table.condition)
         if any(row.cells and row.system.kind != "unprocessed" for row in table.rows)
     ]
     return [board.table(task)] if not tables or tables[0].condition == ALL else tables[:MOST_TABLES]

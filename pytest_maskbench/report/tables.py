@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
+from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.report.escaping import Number, csv_table
 from pytest_maskbench.results.file import read_results
-from pytest_maskbench.suites.design import Task
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from pytest_maskbench.arrays import Array
-from pytest_maskbench.data.messages import some
 from pytest_maskbench.errors import ResultsError
+from pytest_maskbench.messages import first_few
 from pytest_maskbench.results.model import Record, Results, SystemInfo
 from pytest_maskbench.results.sketch import same_outputs
 from pytest_maskbench.suites.design import Design
@@ -58,11 +58,11 @@ def merge_shards(named: Mapping[str, Results]) -> Results:
     merged = _joined(runs, [(runs[0], s) for _, s in systems.values()], [r for _, r in records.values()])
     if merged.uncollected:
         raise ResultsError(
-            f"{some(merged.uncollected)} failed to load in a shard. Fix that, and run it again."
+            f"{first_few(merged.uncollected)} failed to load in a shard. Fix that, and run it again."
         )
     if missing := [f"{r.system}[{r.condition}]" for r in merged.with_status("missing")]:
         raise ResultsError(
-            f"{len(missing)} items never finished: {some(missing)}. "
+            f"{len(missing)} items never finished: {first_few(missing)}. "
             "Run their shards again, with --maskbench-resume."
         )
     return merged

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.errors import ResultsError
-from pytest_maskbench.metrics.catalog import CATALOG
+from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.results.file import read_results
 from pytest_maskbench.results.model import GateSettings, Results, SystemInfo
 from pytest_maskbench.systems.system import UNPROCESSED

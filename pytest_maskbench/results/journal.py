@@ -23,7 +23,7 @@ class Stamp(Stored):
     """The system's outputs on the probe utterances, sketched. Weights can come from anywhere."""
 
 
-class Entry(Stored):
+class SavedItem(Stored):
     stamp: Stamp
     part: Part
 
@@ -39,7 +39,7 @@ class Journal:
     def _path(self, system: str, condition: str) -> Path:
         return self._folder / f"{entry_name(system, condition)}.json"
 
-    def save(self, entry: Entry) -> None:
+    def save(self, entry: SavedItem) -> None:
         record = entry.part.record
         write_files({self._path(record.system, record.condition): entry.model_dump_json()})
 
@@ -54,12 +54,12 @@ class Journal:
             if entry is None or (entry.part.examples and entry.part.record.system not in but):
                 path.unlink(missing_ok=True)
 
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, SavedItem]:
         """By `entry_name`. One that cannot be read is left out, and so is done again."""
         entries = {}
         for path in self._folder.glob("*.json"):
             try:
-                entries[path.stem] = Entry.model_validate_json(path.read_bytes())
+                entries[path.stem] = SavedItem.model_validate_json(path.read_bytes())
             except (OSError, ValidationError):
                 continue
         return entries

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pytest_maskbench.metrics.catalog import listed_metrics
+from pytest_maskbench.metrics.registry import listed_metrics
 
 Json = dict[str, Any]
 

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import model_validator
 
 from pytest_maskbench.data.stored import Stored, StoredArray
-from pytest_maskbench.metrics.declaration import Metric
-from pytest_maskbench.suites.design import Design, Task
+from pytest_maskbench.metrics.declaration import Metric, Task
+from pytest_maskbench.suites.design import Design
 from pytest_maskbench.systems.system import UNPROCESSED
 
 FORMAT = 2

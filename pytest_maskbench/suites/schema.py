@@ -7,7 +7,8 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from pytest_maskbench.errors import SuiteError
-from pytest_maskbench.metrics.catalog import CATALOG, suggestion
+from pytest_maskbench.messages import suggestion
+from pytest_maskbench.metrics.registry import CATALOG
 
 MAX_BYTES = 1_000_000
 MAX_NESTING = 20

@@ -8,17 +8,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pytest_maskbench.arrays import Array, Bools, Floats
-from pytest_maskbench.data.cache import Shelf, source_digest
+from pytest_maskbench.data.cache.store import ArrayStore, source_digest
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER
 from pytest_maskbench.errors import TooLittleSpeechError
-from pytest_maskbench.metrics.intelligibility import ListenerReference
-from pytest_maskbench.metrics.masks import ideal_mask
-from pytest_maskbench.metrics.stoi import StoiReference
-from pytest_maskbench.suites.conditions import PAIRED
+from pytest_maskbench.metrics.mask.agreement import ideal_mask
+from pytest_maskbench.metrics.waveform.intelligibility import ListenerReference
+from pytest_maskbench.metrics.waveform.stoi import StoiReference
+from pytest_maskbench.suites.conditions.naming import PAIRED
+from pytest_maskbench.suites.conditions.pairs import read_pair
+from pytest_maskbench.suites.conditions.scene import Mix, Scene
 from pytest_maskbench.suites.design import Condition, Design, PairedCorpus
-from pytest_maskbench.suites.pairs import read_pair
-from pytest_maskbench.suites.scene import Mix, Scene
 from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, STIMULUS_VERSION, Suite
 from pytest_maskbench.suites.trials import speaker_numbers
 from pytest_maskbench.threads import one_thread
@@ -47,7 +47,7 @@ class Stimuli:
         self.test_scene = Scene(suite, "test")
         self.training_scene = Scene(suite, "training")
 
-    def shelf(self, purpose: tuple[str, ...], make: Callable[[], Iterable[Mapping[str, Any]]]) -> Shelf:
+    def cached(self, purpose: tuple[str, ...], make: Callable[[], Iterable[Mapping[str, Any]]]) -> ArrayStore:
         """Arrays that belong to this suite. `purpose` must change with whatever else they depend on."""
 
         def on_one_thread() -> Iterator[Mapping[str, Any]]:
@@ -55,14 +55,14 @@ class Stimuli:
                 yield from make()
 
         code = source_digest("data", "dsp", "metrics", "suites", "systems")
-        return Shelf((self.suite.fingerprint, code, *purpose), on_one_thread)
+        return ArrayStore((self.suite.fingerprint, code, *purpose), on_one_thread)
 
     @cached_property
     def design(self) -> Design:
         suite = self.suite
-        numbers = speaker_numbers(suite.cast)
-        shelves = {self._speech(condition) for condition in suite.conditions["mask"]}
-        indices = range(len(suite.cast.test))
+        numbers = speaker_numbers(suite.roles)
+        stores = {self._speech(condition) for condition in suite.conditions["mask"]}
+        indices = range(len(suite.roles.test))
         return Design(
             name=suite.name,
             fingerprint=suite.fingerprint,
@@ -73,19 +73,19 @@ class Stimuli:
             stimulus_version=STIMULUS_VERSION,
             illustrative=suite.built_in == "demo",
             standard=suite.built_in != "librispeech" or suite.fingerprint == LIBRISPEECH_FINGERPRINT,
-            speakers=[numbers[utterance.speaker] for utterance in suite.cast.test],
+            speakers=[numbers[utterance.speaker] for utterance in suite.roles.test],
             speakers_known=UNKNOWN_SPEAKER not in numbers,
             paired=_paired_corpus(suite) if suite.paired else None,
             training_speakers=len({utterance.speaker for utterance in suite.training}),
-            excluded=[i for i in indices if not all(shelf.read(i, "usable")[""] for shelf in shelves)],
+            excluded=[i for i in indices if not all(store.read(i, "usable")[""] for store in stores)],
         )
 
     def for_masks(self, condition: Condition) -> Iterator[Stimulus]:
         """In the order of `design.mask_utterances`."""
         indices = self.design.mask_utterances.tolist()
-        shelf = self.shelf(("mask", condition.name), lambda: (self._mixture(condition, i) for i in indices))
+        store = self.cached(("mask", condition.name), lambda: (self._mixture(condition, i) for i in indices))
         for position, index in enumerate(indices):
-            yield self._stimulus(condition, index, shelf.read(position))
+            yield self._stimulus(condition, index, store.read(position))
 
     def probes(self) -> Iterator[tuple[Condition, Stimulus]]:
         """A few stimuli, spread over the utterances and the mask conditions."""
@@ -93,14 +93,14 @@ class Stimuli:
         count = min(max(len(conditions), FEWEST_PROBES), MOST_PROBES)
         indices = spread(self.design.mask_utterances.tolist(), count)
         chosen = list(dict.fromkeys(zip(spread(conditions, count), indices, strict=True)))
-        shelf = self.shelf(("probes",), lambda: (self._mixture(*probe) for probe in chosen))
+        store = self.cached(("probes",), lambda: (self._mixture(*probe) for probe in chosen))
         for position, (condition, index) in enumerate(chosen):
-            yield condition, self._stimulus(condition, index, shelf.read(position))
+            yield condition, self._stimulus(condition, index, store.read(position))
 
     def _stimulus(self, condition: Condition, index: int, stored: Mapping[str, Array]) -> Stimulus:
         speech, utterance, gain = (
             self._speech(condition),
-            self.suite.cast.test[index],
+            self.suite.roles.test[index],
             np.float32(stored["gain"]),
         )
         seed, pair = (
@@ -113,11 +113,11 @@ class Stimuli:
 
     def for_speakers(self, condition: Condition) -> Iterator[Floats]:
         """Every test utterance as it is heard in a speaker condition. The arrays are read-only."""
-        heard, test = self.test_scene.heard, self.suite.cast.test
-        shelf = self.shelf(
+        heard, test = self.test_scene.heard, self.suite.roles.test
+        store = self.cached(
             ("speaker", condition.name), lambda: ({"samples": heard(u, condition)} for u in test)
         )
-        return (shelf.read(index)["samples"] for index in range(len(shelf)))
+        return (store.read(index)["samples"] for index in range(len(store)))
 
     @cached_property
     def exported_names(self) -> dict[str, dict[int, str]]:
@@ -128,19 +128,19 @@ class Stimuli:
             for condition in self.design.condition_names("mask")
         }
 
-    def _speech(self, condition: Condition) -> Shelf:
+    def _speech(self, condition: Condition) -> ArrayStore:
         """The speech that a mask condition is measured against, and its analysis."""
         return self._paired_speech if condition.name == PAIRED else self._prepared_speech
 
     @cached_property
-    def _prepared_speech(self) -> Shelf:
-        tested = self.suite.cast.test
-        return self.shelf(("speech",), lambda: (self._analyse(self.test_scene.prepared(u)) for u in tested))
+    def _prepared_speech(self) -> ArrayStore:
+        tested = self.suite.roles.test
+        return self.cached(("speech",), lambda: (self._analyse(self.test_scene.prepared(u)) for u in tested))
 
     @cached_property
-    def _paired_speech(self) -> Shelf:
-        tested, rate = self.suite.cast.test, self.suite.signal.rate
-        return self.shelf(("pairs",), lambda: (self._analyse(read_pair(u, rate).clean) for u in tested))
+    def _paired_speech(self) -> ArrayStore:
+        tested, rate = self.suite.roles.test, self.suite.signal.rate
+        return self.cached(("pairs",), lambda: (self._analyse(read_pair(u, rate).clean) for u in tested))
 
     def _analyse(self, clean: Floats) -> dict[str, Any]:
         try:
@@ -152,7 +152,7 @@ class Stimuli:
 
     def _mixture(self, condition: Condition, index: int) -> dict[str, Any]:
         grid, speech = self.suite.grid, self._speech(condition)
-        mix = self.test_scene.mix(self.suite.cast.test[index], condition, _clean(speech, index))
+        mix = self.test_scene.mix(self.suite.roles.test[index], condition, _clean(speech, index))
         speech_energy = speech.read(index, "energy")[""] * mix.gain**2
         listeners = ListenerReference.of(mix.speech, mix.mixture, grid.rate, stoi=_stoi(speech, index))
         return {
@@ -169,26 +169,26 @@ def spread(items: Sequence[T], count: int) -> list[T]:
     return [items[place] for place in np.linspace(0, len(items) - 1, count).round().astype(int)]
 
 
-def _clean(speech: Shelf, index: int) -> Floats:
+def _clean(speech: ArrayStore, index: int) -> Floats:
     return speech.read(index, "clean")[""]
 
 
-def _stoi(speech: Shelf, index: int) -> StoiReference:
+def _stoi(speech: ArrayStore, index: int) -> StoiReference:
     return StoiReference(**_fields(speech.read(index, "stoi/"), ""))
 
 
 def _paired_corpus(suite: Suite) -> PairedCorpus:
-    offsets = [utterance.offset / utterance.rate for utterance in suite.cast.test if utterance.offset]
+    offsets = [utterance.offset / utterance.rate for utterance in suite.roles.test if utterance.offset]
     return PairedCorpus(
         pairs=len(suite.corpus),
-        rate=min(utterance.rate for utterance in suite.cast.test),
+        rate=min(utterance.rate for utterance in suite.roles.test),
         offset_pairs=len(offsets),
         largest_offset_seconds=max(offsets, key=abs, default=0),
     )
 
 
 def _fields(stored: Mapping[str, Array], prefix: str) -> dict[str, Any]:
-    """A dataclass's fields, back from a shelf, which keeps numbers as arrays."""
+    """A dataclass's fields, back from a store, which keeps numbers as arrays."""
     return {
         name.removeprefix(prefix): array if array.ndim else array.item()
         for name, array in stored.items()

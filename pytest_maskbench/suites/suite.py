@@ -5,28 +5,30 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from pytest_maskbench.data.audio import audio_files
-from pytest_maskbench.data.cache import audio_memo, downloads_folder
-from pytest_maskbench.data.corpus import read_corpus
+from pytest_maskbench.data.audio.reading import audio_files
+from pytest_maskbench.data.cache.store import audio_memo, downloads_folder
+from pytest_maskbench.data.corpora.corpus import read_corpus
+from pytest_maskbench.data.corpora.inspection import inspect_file
+from pytest_maskbench.data.corpora.librispeech import fetch_librispeech, standard_subset
 from pytest_maskbench.data.files import digest_of, integers_digest
-from pytest_maskbench.data.inspection import inspect_file
-from pytest_maskbench.data.librispeech import fetch_librispeech, standard_subset
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording
+from pytest_maskbench.data.trials.model import Trials
 from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.errors import SuiteError
-from pytest_maskbench.metrics.catalog import suggestion
-from pytest_maskbench.suites.cast import (
-    Cast,
-    cast_speech,
+from pytest_maskbench.messages import suggestion
+from pytest_maskbench.metrics.declaration import Task
+from pytest_maskbench.suites.conditions.naming import conditions_of
+from pytest_maskbench.suites.conditions.pairs import with_offsets
+from pytest_maskbench.suites.design import Condition, Signal
+from pytest_maskbench.suites.roles import (
+    Roles,
+    assign_roles,
     refuse_overlap,
     set_aside,
     split_background,
     with_every_pair,
     without_false_speakers,
 )
-from pytest_maskbench.suites.conditions import conditions_of
-from pytest_maskbench.suites.design import Condition, Signal, Task, Trials
-from pytest_maskbench.suites.pairs import with_offsets
 from pytest_maskbench.suites.schema import Corpus, SuiteFile, read_suite_file
 from pytest_maskbench.suites.trials import all_trials, listed_trials, speaker_numbers
 from pytest_maskbench.suites.utterance import Utterance, by_speaker, inspected
@@ -56,7 +58,7 @@ class Suite:
     built_in: str | None
     corpus: list[Recording]
     """All of `speech`, tested or not."""
-    cast: Cast
+    roles: Roles
     trials: Trials | None
     babble: list[Utterance]
     """The speech that test noise is made from. No system receives it on its own."""
@@ -94,17 +96,17 @@ class Suite:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that determines the stimuli and the trials: content, never names or paths."""
-        numbers = speaker_numbers(self.cast)
+        numbers = speaker_numbers(self.roles)
         trials = self.trials
         columns = (trials.model, trials.test, trials.target) if trials else ()
-        offsets = [utterance.offset for utterance in (*self.cast.test, *self.training)]
+        offsets = [utterance.offset for utterance in (*self.roles.test, *self.training)]
         return digest_of(
             STIMULUS_VERSION,
             self.settings.seed,
             sorted(self.signal.model_dump().items()),
             [sorted(c.name for c in conditions) for conditions in self.conditions.values()],
-            [(numbers[u.speaker], u.digest, u.noisy_digest) for u in self.cast.test],
-            [(numbers[model[0].speaker], _digests(model)) for model in self.cast.enrolments],
+            [(numbers[u.speaker], u.digest, u.noisy_digest) for u in self.roles.test],
+            [(numbers[model[0].speaker], _digests(model)) for model in self.roles.enrolments],
             [integers_digest(column) for column in columns],
             [list(map(_digests, by_speaker(part).values())) for part in (self.babble, self.training)],
             sorted((name, [file.digest for file in files]) for name, files in self.noises.items()),
@@ -154,17 +156,17 @@ def make_suite(
     if settings.speech.noisy and not settings.speech.layout:
         corpus = without_false_speakers(list(inspected(corpus).values()))
     background = list(inspected(read(settings.background)).values()) if settings.background else []
-    cast, trials, background = _cast(settings, corpus, background, locate)
-    refuse_overlap(cast.utterances, background)
+    roles, trials, background = _cast(settings, corpus, background, locate)
+    refuse_overlap(roles.utterances, background)
     babble, training = split_background(background)
     if settings.speech.noisy:
-        cast, training = replace(cast, test=with_offsets(cast.test)), with_offsets(training)
+        roles, training = replace(roles, test=with_offsets(roles.test)), with_offsets(training)
     return Suite(
         name=settings.name or locate(settings.speech.noisy or settings.speech.path).resolve().name,
         settings=settings,
         built_in=built_in,
         corpus=corpus,
-        cast=cast,
+        roles=roles,
         trials=trials,
         babble=babble,
         training=training,
@@ -176,7 +178,7 @@ def make_suite(
 
 def _cast(
     settings: SuiteFile, speech: list[Recording], background: list[Utterance], locate: Callable[[str], Path]
-) -> tuple[Cast, Trials | None, list[Utterance]]:
+) -> tuple[Roles, Trials | None, list[Utterance]]:
     anonymous = UNKNOWN_SPEAKER in {each.speaker for part in (speech, background) for each in part}
     if anonymous and (settings.trials or not settings.speech.noisy):
         raise SuiteError(
@@ -184,23 +186,23 @@ def _cast(
             "Give that corpus a 'layout:'."
         )
     if settings.trials:
-        cast, listed = listed_trials(speech, locate(settings.trials), settings.trial_columns)
+        roles, listed = listed_trials(speech, locate(settings.trials), settings.trial_columns)
         if not settings.background:
-            speakers = speaker_numbers(cast)
+            speakers = speaker_numbers(roles)
             background = list(inspected([r for r in speech if r.speaker not in speakers]).values())
-        return cast, listed, background
+        return roles, listed, background
 
     paired = settings.speech.noisy is not None
     asks_for_enrolment = settings.background or "enrolment_utterances" in settings.model_fields_set
     if paired and (anonymous or not asks_for_enrolment):
         settings = settings.model_copy(update={"enrolment_utterances": 0})
-    cast = cast_speech(speech, settings)
-    if not settings.background and (not paired or cast.enrolments or settings.names_built_in_noise):
-        cast, background = set_aside(cast)
+    roles = assign_roles(speech, settings)
+    if not settings.background and (not paired or roles.enrolments or settings.names_built_in_noise):
+        roles, background = set_aside(roles)
     if paired:
-        pairs = cast.test if settings.utterances_per_speaker else list(inspected(speech).values())
-        cast = with_every_pair(cast, pairs)
-    return cast, all_trials(cast, text_dependent=settings.text_dependent), background
+        pairs = roles.test if settings.utterances_per_speaker else list(inspected(speech).values())
+        roles = with_every_pair(roles, pairs)
+    return roles, all_trials(roles, text_dependent=settings.text_dependent), background
 
 
 def _sound_files(paths: Sequence[Path]) -> list[SoundFile]:

@@ -9,46 +9,46 @@ import numpy as np
 
 from pytest_maskbench.arrays import Bools, Ints
 from pytest_maskbench.data.recording import Recording
+from pytest_maskbench.data.trials.model import SEXES, Trials
 from pytest_maskbench.errors import SuiteError
-from pytest_maskbench.suites.cast import Cast, phrase
-from pytest_maskbench.suites.design import SEXES, Trials
+from pytest_maskbench.suites.roles import Roles, phrase
 from pytest_maskbench.suites.utterance import by_content, by_speaker, inspected
 
 MAX_TRIALS = 50_000_000
 
 
-def speaker_numbers(cast: Cast) -> dict[str, int]:
-    return {speaker: number for number, speaker in enumerate(by_speaker(cast.utterances))}
+def speaker_numbers(roles: Roles) -> dict[str, int]:
+    return {speaker: number for number, speaker in enumerate(by_speaker(roles.utterances))}
 
 
-def all_trials(cast: Cast, *, text_dependent: bool) -> Trials | None:
+def all_trials(roles: Roles, *, text_dependent: bool) -> Trials | None:
     """None where there is no target trial or no impostor."""
-    if len(cast.test) * len(cast.enrolments) > MAX_TRIALS:
+    if len(roles.test) * len(roles.enrolments) > MAX_TRIALS:
         raise SuiteError(
-            f"{len(cast.enrolments):,} models and {len(cast.test):,} test utterances make more than "
+            f"{len(roles.enrolments):,} models and {len(roles.test):,} test utterances make more than "
             f"{MAX_TRIALS:,} trials. Set utterances_per_speaker, or give a list in 'trials:'."
         )
-    test, model = np.indices((len(cast.test), len(cast.enrolments)), np.int32).reshape(2, -1)
-    trials = _between(cast, model, test)
+    test, model = np.indices((len(roles.test), len(roles.enrolments)), np.int32).reshape(2, -1)
+    trials = _between(roles, model, test)
     if text_dependent:
-        model_phrase = np.array([phrase(model[0].recording) for model in cast.enrolments], str)
-        test_phrase = np.array([phrase(utterance.recording) for utterance in cast.test], str)
+        model_phrase = np.array([phrase(model[0].recording) for model in roles.enrolments], str)
+        test_phrase = np.array([phrase(utterance.recording) for utterance in roles.test], str)
         right_phrase: Bools = (test_phrase[:, None] == model_phrase).ravel()
         same_speaker = trials.target
         labels = {"target": same_speaker & right_phrase, "wrong_phrase": same_speaker & ~right_phrase}
         # An impostor who says the wrong phrase is too easy to tell us anything.
         trials = trials.model_copy(update=labels).select(same_speaker | right_phrase)
-    if cast.untried:
-        trials = trials.select(np.array([u.digest not in cast.untried for u in cast.test])[trials.test])
+    if roles.untried:
+        trials = trials.select(np.array([u.digest not in roles.untried for u in roles.test])[trials.test])
     impostor = ~trials.target if trials.wrong_phrase is None else ~trials.target & ~trials.wrong_phrase
     return trials if trials.target.any() and impostor.any() else None
 
 
-def _between(cast: Cast, model: Ints, test: Ints) -> Trials:
-    numbers = speaker_numbers(cast)
-    model_speaker = np.array([numbers[model[0].speaker] for model in cast.enrolments], np.int32)
-    test_speaker = np.array([numbers[utterance.speaker] for utterance in cast.test], np.int32)
-    sex = {utterance.speaker: SEXES.index(utterance.recording.sex) for utterance in cast.utterances}
+def _between(roles: Roles, model: Ints, test: Ints) -> Trials:
+    numbers = speaker_numbers(roles)
+    model_speaker = np.array([numbers[model[0].speaker] for model in roles.enrolments], np.int32)
+    test_speaker = np.array([numbers[utterance.speaker] for utterance in roles.test], np.int32)
+    sex = {utterance.speaker: SEXES.index(utterance.recording.sex) for utterance in roles.utterances}
     return Trials(
         model=model,
         test=test,
@@ -56,13 +56,13 @@ def _between(cast: Cast, model: Ints, test: Ints) -> Trials:
         model_speaker=model_speaker,
         test_speaker=test_speaker,
         speaker_sex=np.array([sex[speaker] for speaker in numbers], np.int8),
-        same_session=cast.same_session,
+        same_session=roles.same_session,
     )
 
 
-def listed_trials(recordings: Sequence[Recording], path: Path, columns: str | None) -> tuple[Cast, Trials]:
+def listed_trials(recordings: Sequence[Recording], path: Path, columns: str | None) -> tuple[Roles, Trials]:
     """A key's trials. An enrolment id names a recording, or a speaker: their untested sessions."""
-    from pytest_maskbench.data.trial_files import read_key
+    from pytest_maskbench.data.trials.files import read_key
 
     key = read_key(path, columns)
     known = _Names(recordings, path)
@@ -86,18 +86,18 @@ def listed_trials(recordings: Sequence[Recording], path: Path, columns: str | No
     same_session = any(
         u.recording.session == other.recording.session for model, u in targets for other in model
     )
-    cast = Cast([tests[i] for i in test_order], [models[i] for i in model_order], same_session)
+    roles = Roles([tests[i] for i in test_order], [models[i] for i in model_order], same_session)
 
     model = np.argsort(model_order).astype(np.int32)[key.enrol]
     test = np.argsort(test_order).astype(np.int32)[key.test]
     order = np.lexsort((model, test))
-    trials = _between(cast, model[order], test[order])
+    trials = _between(roles, model[order], test[order])
     for wrong in order[trials.target != key.target[order]][:1]:
         raise SuiteError(
             f"{path} calls {key.enrol_ids[key.enrol[wrong]]} and {key.test_ids[key.test[wrong]]} "
             f"{'one speaker' if key.target[wrong] else 'different speakers'}, but the corpus does not."
         )
-    return cast, trials
+    return roles, trials
 
 
 class _Names:

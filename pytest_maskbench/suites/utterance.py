@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pytest_maskbench.data.cache import audio_memo
-from pytest_maskbench.data.inspection import inspect_recordings
+from pytest_maskbench.data.cache.store import audio_memo
+from pytest_maskbench.data.corpora.inspection import inspect_recordings
 from pytest_maskbench.data.recording import Recording
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from pytest_maskbench.arrays import Array, Bools, Floats
 from pytest_maskbench.dsp.grid import Grid
 from pytest_maskbench.dsp.stft import STFT
-from pytest_maskbench.metrics.masks import ideal_mask
+from pytest_maskbench.metrics.mask.agreement import ideal_mask
 
 
 @dataclass(eq=False)

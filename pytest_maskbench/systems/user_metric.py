@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.metrics.catalog import CATALOG
 from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.systems.declaration import Declaration
 from pytest_maskbench.systems.system import first_line_of_docs
 

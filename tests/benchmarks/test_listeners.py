@@ -12,7 +12,7 @@ from benchmarks.listeners.scores import CLOSING_EXAMPLE, IDEAL, MISSES, RATES, S
 from benchmarks.listeners.sentences import FITTED, NOISE_LEAD, sentences
 from benchmarks.listeners.validation import Procedure, Validation, error
 from pytest_maskbench.dsp.mixing import rms
-from pytest_maskbench.metrics.intelligibility import CEILING, INTERCEPT, WEIGHTS
+from pytest_maskbench.metrics.waveform.intelligibility import CEILING, INTERCEPT, WEIGHTS
 
 SHIPPED_FORM = Form(tuple(feature.__name__ for feature in WEIGHTS))
 FEATURES = {name: POOL[name] for name in ("stoi", *SHIPPED_FORM.features)}

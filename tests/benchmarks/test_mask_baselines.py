@@ -9,7 +9,7 @@ import pytest
 from scipy import integrate, signal, special, stats
 
 import pytest_maskbench as mb
-from pytest_maskbench.data.audio import read_audio
+from pytest_maskbench.data.audio.reading import read_audio
 from pytest_maskbench.systems.inputs import Oracle
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"

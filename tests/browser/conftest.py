@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.report.page import render_page
 from pytest_maskbench.results.model import Provenance
 from tests.report.boards import FLOOR, Mask, Speaker, evidence_of, results_of

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import pytest_maskbench as mb
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.cli import main
 from pytest_maskbench.results.combine import latest_of_each
 from pytest_maskbench.results.file import results_json

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import savemat
 
-from pytest_maskbench.data.audio import read_audio
-from pytest_maskbench.data.corpus import read_corpus
+from pytest_maskbench.data.audio.reading import read_audio
+from pytest_maskbench.data.corpora.corpus import read_corpus
 from pytest_maskbench.data.listening import read_listening_scores
 from pytest_maskbench.data.mask_files import read_mask
-from pytest_maskbench.data.trial_files import key_speakers, read_key, read_scores
+from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scores
 from pytest_maskbench.errors import DataError
 
 KEY = b"1 a/1 a/2\n0 a/1 b/2\n0 b/1 a/2\n"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from pytest_maskbench.data import audio
-from pytest_maskbench.data.audio import audio_files, read_audio, read_recording
+from pytest_maskbench.data.audio import reading as audio
+from pytest_maskbench.data.audio.reading import audio_files, read_audio, read_recording
 from pytest_maskbench.data.recording import Recording, natural_key
 from pytest_maskbench.errors import DataError
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from pytest_maskbench.cli import main
-from pytest_maskbench.data import cache
-from pytest_maskbench.data.cache import Shelf, shelf_sizes
-from pytest_maskbench.data.librispeech import standard_subset
-from pytest_maskbench.data.memo import recall, remember
+from pytest_maskbench.data.cache import store as cache
+from pytest_maskbench.data.cache.memo import recall, remember
+from pytest_maskbench.data.cache.store import ArrayStore, store_sizes
+from pytest_maskbench.data.corpora.librispeech import standard_subset
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import load_suite
 from tests.project import CEPSTRUM
@@ -16,18 +16,18 @@ def _empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("MASKBENCH_CACHE", str(tmp_path))
 
 
-def shelf(name, made):
+def store(name, made):
     def make():
         made.append(name)
         return [{"a": np.arange(50_000.0)}, {"a": np.eye(2, dtype=bool).T, "b": 3}]
 
-    return Shelf((name,), make)
+    return ArrayStore((name,), make)
 
 
 def test_made_once_and_read_back():
     made = []
-    shelf("x", made)
-    again = shelf("x", made)
+    store("x", made)
+    again = store("x", made)
     assert made == ["x"]
     assert {name: array.tolist() for name, array in again.read(1).items()} == {
         "a": [[True, False], [False, True]],
@@ -39,11 +39,11 @@ def test_the_least_recently_used_goes_when_the_bound_is_passed(monkeypatch):
     monkeypatch.setenv("MASKBENCH_CACHE_GB", "0.001")
     made = []
     for name in "xyxzxy":
-        shelf(name, made)
+        store(name, made)
     assert made == ["x", "y", "z", "y"]
-    assert sum(shelf_sizes().values()) < 1e6
+    assert sum(store_sizes().values()) < 1e6
     assert main(["cache", "--clear"]) == 0
-    assert shelf_sizes() == {}
+    assert store_sizes() == {}
 
 
 def test_an_interrupted_or_damaged_shelf_is_never_used():
@@ -52,23 +52,23 @@ def test_an_interrupted_or_damaged_shelf_is_never_used():
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        Shelf(("x",), interrupted)
+        ArrayStore(("x",), interrupted)
     made = []
-    shelf("x", made)
-    (path,) = shelf_sizes()
+    store("x", made)
+    (path,) = store_sizes()
     path.write_bytes(path.read_bytes().replace(np.float64(777).tobytes(), bytes(8)))
-    first, second = shelf("x", made), shelf("x", made)
+    first, second = store("x", made), store("x", made)
     assert first.read(0)["a"][777] == second.read(0)["a"][777] == 777
     assert made == ["x", "x"]
 
 
 def test_a_shelf_heals_whichever_byte_is_damaged():
     def contents():
-        opened = Shelf(("x",), lambda: [{"a": np.float32([1.5])}, {"é": 3}])
+        opened = ArrayStore(("x",), lambda: [{"a": np.float32([1.5])}, {"é": 3}])
         return [{name: a.tolist() for name, a in opened.read(n).items()} for n in range(len(opened))]
 
     contents()
-    (path,) = shelf_sizes()
+    (path,) = store_sizes()
     sound = path.read_bytes()
     for place, byte in enumerate(sound):
         path.write_bytes(sound[:place] + bytes([byte ^ 0x0F]) + sound[place + 1 :])
@@ -79,7 +79,7 @@ def test_a_run_heals_damaged_directories(project):
     project.bench(CEPSTRUM)
     assert project.run("-k", "clean").ret == 0
     before = project.rows()
-    for path in shelf_sizes():
+    for path in store_sizes():
         path.write_bytes(path.read_bytes().replace(b"PK\1\2", b"PK\0\0"))
     assert project.run("-k", "clean").ret == 0
     assert project.rows() == before
@@ -99,7 +99,7 @@ def test_stimuli_do_not_outlive_what_decoded_them(small_suite, monkeypatch, chan
     def shelved(value):
         for name in ("source_digest", "_library_versions"):
             getattr(cache, name).cache_clear()
-        return stimuli.shelf(("x",), lambda: [{"a": value}]).read(0)["a"]
+        return stimuli.cached(("x",), lambda: [{"a": value}]).read(0)["a"]
 
     assert (shelved(1), shelved(2)) == (1, 1)
     digest, version = cache.content_digest, cache.version

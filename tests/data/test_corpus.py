@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from pytest_maskbench.data.audio import read_recording
-from pytest_maskbench.data.corpus import read_corpus
-from pytest_maskbench.data.inspection import inspect_recordings
+from pytest_maskbench.data.audio.reading import read_recording
+from pytest_maskbench.data.corpora.corpus import read_corpus
+from pytest_maskbench.data.corpora.inspection import inspect_recordings
 from pytest_maskbench.errors import DataError
 
 # Speaker, session and take of each utterance.

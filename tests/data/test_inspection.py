@@ -5,8 +5,8 @@ from multiprocessing import get_context
 import numpy as np
 import pytest
 
-from pytest_maskbench.data import inspection
-from pytest_maskbench.data.inspection import AudioFacts, inspect_file, inspect_recordings
+from pytest_maskbench.data.corpora import inspection
+from pytest_maskbench.data.corpora.inspection import AudioFacts, inspect_file, inspect_recordings
 from pytest_maskbench.data.recording import Recording
 from pytest_maskbench.errors import DataError
 

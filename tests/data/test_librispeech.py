@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import soundfile
 
-from pytest_maskbench.data import librispeech
-from pytest_maskbench.data.download import Archive, unpack
-from pytest_maskbench.data.librispeech import fetch_librispeech, standard_subset
+from pytest_maskbench.data.corpora import librispeech
+from pytest_maskbench.data.corpora.download import Archive, unpack
+from pytest_maskbench.data.corpora.librispeech import fetch_librispeech, standard_subset
 from pytest_maskbench.errors import DataError
 
 LENGTHS = [31_999, 32_000, 96_001, 96_000] + [40_000] * 10

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_maskbench.data.corpus import read_corpus
+from pytest_maskbench.data.corpora.corpus import read_corpus
 from pytest_maskbench.errors import DataError
 
 

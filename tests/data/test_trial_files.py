@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pytest_maskbench.data.trial_files import key_speakers, read_key, read_scores
+from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scores
 from pytest_maskbench.errors import DataError
 
 # A title or a header, and the form of a row: enrol, test, label as a digit or a word, and score.

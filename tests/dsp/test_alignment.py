@@ -48,7 +48,7 @@ EQUALISERS = {
     "pre-emphasis": ([1, -0.97], [1]),
     "difference": ([1, -1], [1]),
     "de-emphasis": ([1], [1, -0.9]),
-    "shelf": ([1, -0.5], [1, -0.2]),
+    "store": ([1, -0.5], [1, -0.2]),
     "high-pass": signal.butter(4, 300, "high", fs=RATE),
     "notch": signal.iirnotch(1000, 1, fs=RATE),
 }

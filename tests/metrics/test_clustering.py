@@ -8,9 +8,9 @@ from scipy.signal import convolve2d
 from sklearn.linear_model import LogisticRegression
 
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.metrics.clustering import clustering, fit_clustering, neighbour_counts
-from pytest_maskbench.metrics.mean_field import gamma_mean_field
-from pytest_maskbench.metrics.sampler import sample_mask
+from pytest_maskbench.metrics.mask.clustering import clustering, fit_clustering, neighbour_counts
+from pytest_maskbench.metrics.mask.mean_field import gamma_mean_field
+from pytest_maskbench.metrics.mask.sampler import sample_mask
 from tests.mask_material import draw, example_masks, mask_pairs, noise
 
 IDEAL = np.kron(noise(8, 20) > 0.3, np.ones((5, 10), bool))

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_maskbench.metrics.derived import derived_mask
-from pytest_maskbench.metrics.masks import hit_minus_fa
+from pytest_maskbench.metrics.mask.agreement import hit_minus_fa
+from pytest_maskbench.metrics.waveform.derived import derived_mask
 from tests.mask_material import GRID, draw, noise, scenes
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.metrics.normalisation import cohort_moments, linear_calibration
+from pytest_maskbench.pipelines.speaker.normalisation import cohort_moments, linear_calibration
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-4, 0.99), (300, -5e4)])

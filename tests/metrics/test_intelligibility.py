@@ -8,14 +8,19 @@ from scipy.signal import butter, sosfiltfilt
 import pytest_maskbench as mb
 from benchmarks.listeners.scores import Errors
 from benchmarks.listeners.sentences import FITTED, GRID, RATE, sentences
-from pytest_maskbench.data.audio import audio_files, read_audio
+from pytest_maskbench.data.audio.reading import audio_files, read_audio
 from pytest_maskbench.dsp.mixing import at_snr
 from pytest_maskbench.dsp.noise import babble
 from pytest_maskbench.dsp.resampling import resample
 from pytest_maskbench.errors import InputError, TooLittleSpeechError
-from pytest_maskbench.metrics.intelligibility import CEILING, ListenerReference
-from pytest_maskbench.metrics.intelligibility_features import Envelopes, likeness, patchiness, speech_lost
-from pytest_maskbench.metrics.stoi import StoiReference
+from pytest_maskbench.metrics.waveform.intelligibility import CEILING, ListenerReference
+from pytest_maskbench.metrics.waveform.intelligibility_features import (
+    Envelopes,
+    likeness,
+    patchiness,
+    speech_lost,
+)
+from pytest_maskbench.metrics.waveform.stoi import StoiReference
 
 WIDE = mb.Gammatone()
 

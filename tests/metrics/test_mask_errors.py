@@ -1,7 +1,7 @@
 import numpy as np
 from hypothesis import given
 
-from pytest_maskbench.metrics.mask_errors import error_counts
+from pytest_maskbench.metrics.mask.error_patterns import error_counts
 from tests.mask_material import draw, mask_pairs
 
 

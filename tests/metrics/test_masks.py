@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given
 
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.metrics.masks import hit_and_false_alarm, hit_minus_fa, ibm_ratio, ideal_mask
+from pytest_maskbench.metrics.mask.agreement import hit_and_false_alarm, hit_minus_fa, ibm_ratio, ideal_mask
 from tests.mask_material import draw, example_masks, mask_pairs
 
 # fmt: off

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.metrics.clustering import clustering
-from pytest_maskbench.metrics.sampler import sample_mask
-from pytest_maskbench.metrics.stoi import stoi
+from pytest_maskbench.metrics.mask.clustering import clustering
+from pytest_maskbench.metrics.mask.sampler import sample_mask
+from pytest_maskbench.metrics.waveform.stoi import stoi
 from tests.mask_material import GRID, RATE, draw, noise, scenes
 
 IDEAL = np.kron(noise(8, 20) > 0.3, np.ones((4, 10), bool))

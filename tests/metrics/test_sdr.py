@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.metrics.sdr import si_sdr
+from pytest_maskbench.metrics.waveform.sdr import si_sdr
 from tests.mask_material import noise, scenes
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.signal import butter, sosfilt
 
 from pytest_maskbench.errors import InputError, TooLittleSpeechError
-from pytest_maskbench.metrics.stoi import StoiReference, estoi, stoi
+from pytest_maskbench.metrics.waveform.stoi import StoiReference, estoi, stoi
 from tests.mask_material import RATE, noise, scenes
 
 TIME = np.arange(RATE) / RATE

@@ -4,7 +4,7 @@ import sys
 import pytest
 from threadpoolctl import threadpool_limits
 
-from pytest_maskbench.tasks.measures import Measures
+from pytest_maskbench.pipelines.enhancement.measuring import Measures
 from tests.project import CEPSTRUM, FLOOR, LOG, blas_threads
 
 

@@ -5,14 +5,15 @@ from functools import cache
 
 import numpy as np
 
-from pytest_maskbench.metrics.catalog import CATALOG
-from pytest_maskbench.metrics.clustering import neighbour_counts
-from pytest_maskbench.metrics.mask_errors import error_counts
-from pytest_maskbench.metrics.sampler import sample_mask
+from pytest_maskbench.data.trials.model import Trials
+from pytest_maskbench.metrics.mask.clustering import neighbour_counts
+from pytest_maskbench.metrics.mask.error_patterns import error_counts
+from pytest_maskbench.metrics.mask.sampler import sample_mask
+from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.results.evidence import Example
 from pytest_maskbench.results.model import Provenance, Record, Results, SystemInfo
-from pytest_maskbench.suites.conditions import noisy
-from pytest_maskbench.suites.design import Condition, Design, Signal, Trials
+from pytest_maskbench.suites.conditions.naming import noisy
+from pytest_maskbench.suites.design import Condition, Design, Signal
 
 SIGNAL = Signal(rate=16_000, level_dbfs=-26, criterion_db=-5, channels=64, low=50, high=8000)
 PROVENANCE = Provenance(versions={"pytest-maskbench": "0.1.0"}, started="2025-03-01T10:00:00+00:00")

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.report import examples
 from pytest_maskbench.report.badge import badges
 from pytest_maskbench.report.headlines import headline_of, leaders_text, opening_table

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import pytest_maskbench as mb
-from pytest_maskbench.analysis.board import Board
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.errors import ResultsError
 from pytest_maskbench.report.escaping import markdown_text
 from pytest_maskbench.report.tables import results_csv

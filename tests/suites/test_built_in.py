@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from pytest_maskbench.pipelines.enhancement.presenting import training_mixes
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, load_suite
-from pytest_maskbench.tasks.mixtures import training_mixes
 
 
 @pytest.fixture(scope="module")
@@ -13,12 +13,12 @@ def demo():
 
 def test_librispeech_is_the_standard_suite(real_data):
     suite = load_suite("librispeech", real_data)
-    assert (len(suite.cast.test), len(suite.cast.enrolments)) == (305, 27)
+    assert (len(suite.roles.test), len(suite.roles.enrolments)) == (305, 27)
     assert (suite.trials.target.sum(), (~suite.trials.target).sum()) == (209, 8026)
     babble, training = ({u.speaker for u in part} for part in (suite.babble, suite.training))
     assert (len(babble), len(training), babble & training) == (12, 28, set())
-    enrolled = {(u.speaker, u.recording.session) for model in suite.cast.enrolments for u in model}
-    assert not enrolled & {(u.speaker, u.recording.session) for u in suite.cast.test}
+    enrolled = {(u.speaker, u.recording.session) for model in suite.roles.enrolments for u in model}
+    assert not enrolled & {(u.speaker, u.recording.session) for u in suite.roles.test}
     assert suite.fingerprint == LIBRISPEECH_FINGERPRINT
 
 
@@ -79,5 +79,5 @@ def test_the_demo_fingerprint_is_the_same_everywhere(demo):
 @pytest.mark.parametrize("name", GOLDEN)
 def test_stimuli_do_not_drift(demo, name):
     condition = next(c for conditions in demo.suite.conditions.values() for c in conditions if c.name == name)
-    samples = demo.test_scene.heard(demo.suite.cast.test[0], condition)
+    samples = demo.test_scene.heard(demo.suite.roles.test[0], condition)
     assert samples[[9000, 18_000, 27_000]] == pytest.approx(GOLDEN[name], abs=2e-4)

@@ -178,7 +178,7 @@ def test_training_and_test_share_no_sample_of_a_noise_recording(speech, tmp_path
     condition = stimuli.suite.conditions["mask"][0]
     for scene, utterances, hertz in (
         (stimuli.training_scene, stimuli.suite.training, 500),
-        (stimuli.test_scene, stimuli.suite.cast.test, 2000),
+        (stimuli.test_scene, stimuli.suite.roles.test, 2000),
     ):
         for utterance in utterances:
             power = (
@@ -199,14 +199,14 @@ def test_own_noise_room_and_trial_list(speech, tmp_path, real_data):
     cafe = real_data / "noise/coffee-shop.ogg"
     text = f"speech: c\ntrials: key.txt\nrooms: room.wav\nnoises: {{name: cafe, path: {cafe}}}"
     stimuli = Stimuli(load_suite(str(suite_file(tmp_path, text))))
-    cast, trials = stimuli.suite.cast, stimuli.suite.trials
+    roles, trials = stimuli.suite.roles, stimuli.suite.trials
     found = zip(trials.target, trials.model, trials.test, strict=True)
-    assert {(int(t), cast.enrolments[m][0].recording.id, cast.test[u].recording.id) for t, m, u in found} == {
-        (label, ids[a], ids[b]) for label, a, b in listed
-    }
+    assert {
+        (int(t), roles.enrolments[m][0].recording.id, roles.test[u].recording.id) for t, m, u in found
+    } == {(label, ids[a], ids[b]) for label, a, b in listed}
     clean, *_, reverb = (next(stimuli.for_speakers(c)) for c in stimuli.suite.conditions["speaker"])
-    assert np.array_equal(clean, soundfile.read(cast.test[0].recording.path)[0])
-    assert reverb == pytest.approx(stimuli.test_scene.prepared(cast.test[0]), abs=1e-5)
+    assert np.array_equal(clean, soundfile.read(roles.test[0].recording.path)[0])
+    assert reverb == pytest.approx(stimuli.test_scene.prepared(roles.test[0]), abs=1e-5)
     assert len(list(stimuli.for_masks(stimuli.suite.conditions["mask"][0]))) == 3
 
     (tmp_path / "key.txt").write_text(f"1 {ids[0]} {ids[6]}\n0 {ids[0]} {ids[7]}\n")

@@ -9,13 +9,13 @@ import soundfile
 import soxr
 from scipy.signal import fftconvolve
 
-from pytest_maskbench.analysis.estimate import from_utterances
-from pytest_maskbench.analysis.notes import notes_on_suite
+from pytest_maskbench.board.notes import notes_on_suite
 from pytest_maskbench.errors import SystemFailure
+from pytest_maskbench.pipelines.enhancement.output_files import OutputFiles
+from pytest_maskbench.stats.estimate import from_utterances
 from pytest_maskbench.suites.schema import SuiteFile
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import make_suite
-from pytest_maskbench.tasks.output_files import OutputFiles
 from tests.project import CEPSTRUM, LOG
 
 PAIRS = {"path": "clean", "noisy": "noisy"}
@@ -127,7 +127,7 @@ def test_the_plain_mean_has_the_jackknife_error_over_speakers():
 def test_length_gain_and_offset_are_not_taken_for_noise(speech, tmp_path, spoil, offset):
     plain = paired(stimuli_of(write_pairs(tmp_path / "plain", first(speech, 2))))
     stimuli = stimuli_of(write_pairs(tmp_path / "spoilt", first(speech, 2), spoil))
-    for expected, stimulus, utterance in zip(plain, paired(stimuli), stimuli.suite.cast.test, strict=True):
+    for expected, stimulus, utterance in zip(plain, paired(stimuli), stimuli.suite.roles.test, strict=True):
         assert utterance.offset == offset
         np.testing.assert_allclose(
             stimulus.mix.mixture, soundfile.read(utterance.recording.noisy_path)[0], atol=1e-7
@@ -151,7 +151,7 @@ def test_a_noise_of_our_own_beside_the_pairs_is_made_as_ever(speech, tmp_path, r
     noises = [{"name": "cafe", "path": str(real_data / "noise/coffee-shop.ogg")}]
     stimuli = stimuli_of(tmp_path, noises=noises, snrs_db=[0])
     as_it_is, made = (next(stimuli.for_masks(c)).mix for c in stimuli.suite.conditions["mask"])
-    assert np.array_equal(as_it_is.speech, soundfile.read(stimuli.suite.cast.test[0].recording.path)[0])
+    assert np.array_equal(as_it_is.speech, soundfile.read(stimuli.suite.roles.test[0].recording.path)[0])
     assert 20 * np.log10([made.mixture.std(), made.speech.std() / made.noise.std()]) == pytest.approx(
         [-26, 0], abs=0.01
     )
@@ -202,7 +202,7 @@ def find(speech, tmp_path_factory, real_data):
             (outputs / name).parent.mkdir(parents=True, exist_ok=True)
             (outputs / name).touch()
         found = OutputFiles(stimuli).find(outputs, condition)
-        by_id = {stimuli.suite.cast.test[index].recording.id: path for index, path in found.items()}
+        by_id = {stimuli.suite.roles.test[index].recording.id: path for index, path in found.items()}
         return [by_id[name].relative_to(outputs).as_posix() for name in named]
 
     return find

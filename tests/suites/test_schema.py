@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_maskbench.errors import SuiteError
-from pytest_maskbench.suites.conditions import conditions_of
+from pytest_maskbench.suites.conditions.naming import conditions_of
 from pytest_maskbench.suites.schema import SuiteFile, parse_suite, read_suite_file
 
 PLAIN = """name: my-suite

@@ -3,8 +3,8 @@
 import re
 
 from pytest_maskbench.data.layouts.source import Source
-from pytest_maskbench.data.messages import some
 from pytest_maskbench.data.recording import Recording
+from pytest_maskbench.messages import first_few
 
 _NOT_A_SPEAKER = re.compile(
     r"(?<![a-z])(train(ing)?|test(ing)?|dev(el|elopment)?|eval(uation)?|valid(ation)?|val(?![a-z])"
@@ -32,15 +32,15 @@ def doubt(source: Source, recordings: list[Recording], *, one_will_do: bool = Fa
         return f"{speakers[0]} would be the only speaker"
     odd = [speaker for speaker in speakers if _NOT_A_SPEAKER.search(speaker)]
     if odd and not _are_numbered_talkers(odd):
-        return f"{some(odd)} would be taken for speakers"
+        return f"{first_few(odd)} would be taken for speakers"
     if re.fullmatch(r"id\d{5}", source.path.name):
         return f"{source.path.name} looks like the folder of one speaker"
     if _file_names_disagree(recordings):
-        return f"the file names give other speakers than {some(speakers)}"
+        return f"the file names give other speakers than {first_few(speakers)}"
     if "/" not in recordings[0].id and not all(re.fullmatch(r"[a-z]+\d+", name, re.I) for name in speakers):
-        return f"nothing shows that {some(speakers)} are speakers"
+        return f"nothing shows that {first_few(speakers)} are speakers"
     if _sessions_look_like_speakers(recordings, len(speakers)):
-        return f"{some(speakers)} may be groups whose folders are the speakers"
+        return f"{first_few(speakers)} may be groups whose folders are the speakers"
     return None
 
 

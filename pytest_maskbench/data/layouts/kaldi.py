@@ -4,12 +4,12 @@ import math
 import os
 from pathlib import Path
 
+from pytest_maskbench.data.delimited.text import read_keyed_lines
 from pytest_maskbench.data.layouts.sex import SEXES
 from pytest_maskbench.data.layouts.source import Source
-from pytest_maskbench.data.messages import quoted, some
 from pytest_maskbench.data.recording import Recording
-from pytest_maskbench.data.text import read_keyed_lines
 from pytest_maskbench.errors import DataError
+from pytest_maskbench.messages import first_few, quoted
 
 SHAPE = "a folder with wav.scp and utt2spk"
 
@@ -31,7 +31,7 @@ def read(source: Source) -> list[Recording]:
     if unmatched := sorted(speakers.keys() ^ segments.keys()):
         raise DataError(
             f"{folder}: only one of utt2spk and {'segments' if segmented else 'wav.scp'} lists "
-            f"{some(unmatched)}. List the same utterances in both."
+            f"{first_few(unmatched)}. List the same utterances in both."
         )
     texts = read_keyed_lines(folder / "text") if (folder / "text").exists() else {}
     sexes = _sexes(folder / "spk2gender") if (folder / "spk2gender").exists() else {}
@@ -79,7 +79,7 @@ def _audio_paths(scp: Path) -> dict[str, Path]:
         candidates = {base / entry.replace("\\", "/") for base in bases}
         found = sorted({path.resolve() for path in filter(os.path.isfile, candidates)})
         if len(found) != 1:
-            problem = f"could be {some(found, 4, ' or ')}" if found else "is not a file"
+            problem = f"could be {first_few(found, 4, ' or ')}" if found else "is not a file"
             raise DataError(f"{where} {problem}. Give the audio file's absolute path.")
         paths[name] = found[0]
     return paths

@@ -1,9 +1,9 @@
 """LibriSpeech: a chapter is a session."""
 
+from pytest_maskbench.data.delimited.text import read_keyed_lines
 from pytest_maskbench.data.layouts.sex import stated_sexes
 from pytest_maskbench.data.layouts.source import Source
 from pytest_maskbench.data.recording import Recording
-from pytest_maskbench.data.text import read_keyed_lines
 
 SHAPE = "speaker/chapter/speaker-chapter-0001.flac"
 

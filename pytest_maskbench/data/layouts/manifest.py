@@ -5,14 +5,14 @@ import posixpath
 import unicodedata
 from pathlib import Path
 
-from pytest_maskbench.data.audio import AUDIO_SUFFIXES
-from pytest_maskbench.data.columns import TextColumn
+from pytest_maskbench.data.audio.reading import AUDIO_SUFFIXES
+from pytest_maskbench.data.delimited.columns import TextColumn
+from pytest_maskbench.data.delimited.reader import DelimitedFile, read_table
+from pytest_maskbench.data.delimited.text import composed, portable
 from pytest_maskbench.data.layouts.sex import SEXES
 from pytest_maskbench.data.layouts.source import Source
-from pytest_maskbench.data.messages import quoted
 from pytest_maskbench.data.recording import Recording
-from pytest_maskbench.data.tables import Table, read_table
-from pytest_maskbench.data.text import composed, portable
+from pytest_maskbench.messages import quoted
 
 SHAPE = "a CSV file with the columns path and speaker"
 
@@ -58,7 +58,7 @@ def read(source: Source) -> list[Recording]:
     return recordings
 
 
-def _audio_path(table: Table, row: int, name: str) -> Path:
+def _audio_path(table: DelimitedFile, row: int, name: str) -> Path:
     # A name and its file may have come from systems that spell accents differently.
     spellings = (name, composed(name), unicodedata.normalize("NFD", name))
     for path in filter(os.path.isfile, (table.path.parent / spelling for spelling in spellings)):
@@ -66,7 +66,7 @@ def _audio_path(table: Table, row: int, name: str) -> Path:
     raise table.error(row, f"{quoted(name)} is not a file. Paths are relative to {table.path.parent}.")
 
 
-def _check_speakers(table: Table, recordings: list[Recording]) -> None:
+def _check_speakers(table: DelimitedFile, recordings: list[Recording]) -> None:
     """`Ann` and `ann` would be each other's impostors."""
     spellings: dict[str, str] = {}
     for row, speaker in enumerate(recording.speaker for recording in recordings):
@@ -76,7 +76,7 @@ def _check_speakers(table: Table, recordings: list[Recording]) -> None:
             )
 
 
-def _check_sessions(table: Table, recordings: list[Recording]) -> None:
+def _check_sessions(table: DelimitedFile, recordings: list[Recording]) -> None:
     """An unnamed session would count as a separate one, and leak into the test."""
     with_sessions = {recording.speaker for recording in recordings if recording.session}
     for row, recording in enumerate(recordings):

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from pytest_maskbench.data.delimited.text import numbered_lines
 from pytest_maskbench.data.layouts.source import nearby
-from pytest_maskbench.data.text import numbered_lines
 
 SEXES = {"f": "female", "female": "female", "m": "male", "male": "male"}
 

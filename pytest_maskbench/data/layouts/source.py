@@ -7,15 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_maskbench.data.audio import AUDIO_SUFFIXES, visible_files
-from pytest_maskbench.data.messages import some
-from pytest_maskbench.data.text import composed
+from pytest_maskbench.data.audio.reading import AUDIO_SUFFIXES, visible_files
+from pytest_maskbench.data.delimited.text import composed
 from pytest_maskbench.errors import DataError
+from pytest_maskbench.messages import first_few
 
 _UNDECODABLE_SUFFIXES = (".aac", ".m4a", ".wma")
 
 
-class Entry(NamedTuple):
+class AudioFile(NamedTuple):
     """An audio file, and the folders and file name that lead to it."""
 
     path: Path
@@ -31,31 +31,31 @@ class Source:
     path: Path
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[AudioFile]:
         """Every audio file below the path. There is at least one."""
         files = visible_files(self.path)
         audio = [file for file in files if file.suffix.lower() in AUDIO_SUFFIXES]
         if others := [file for file in files if file.suffix.lower() in _UNDECODABLE_SUFFIXES]:
             converted = {file.with_suffix("") for file in audio}
             if left := [file for file in others if file.with_suffix("") not in converted]:
-                raise DataError(f"{some(left, 3)} cannot be decoded. Convert them to WAV or FLAC.")
+                raise DataError(f"{first_few(left, 3)} cannot be decoded. Convert them to WAV or FLAC.")
         if not audio:
             raise DataError(f"{self.path} holds no audio files ({' '.join(sorted(AUDIO_SUFFIXES))}).")
         above = len(self.path.parts)
-        return [Entry(file, tuple(map(composed, file.parts[above:]))) for file in audio]
+        return [AudioFile(file, tuple(map(composed, file.parts[above:]))) for file in audio]
 
     def has_depth(self, depth: int) -> bool:
         """Whether the path is a folder, and each file is `depth` names below it."""
         return self.path.is_dir() and all(len(entry.parts) == depth for entry in self.entries)
 
-    def tails(self, depth: int) -> list[Entry]:
+    def tails(self, depth: int) -> list[AudioFile]:
         """The entries by their last `depth` names, if all share the folders above those; else none.
 
         A corpus that is known by its file names may lie in a wrapper such as `wav/`, but not in several.
         """
         if not self.path.is_dir() or len({entry.parts[:-depth] for entry in self.entries}) > 1:
             return []
-        return [Entry(entry.path, entry.parts[-depth:]) for entry in self.entries]
+        return [AudioFile(entry.path, entry.parts[-depth:]) for entry in self.entries]
 
     def matches(self, depth: int, pattern: str) -> bool:
         """Whether there are such tails, and each matches the pattern but for its suffix and letter case."""

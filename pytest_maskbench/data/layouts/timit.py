@@ -1,9 +1,9 @@
 """TIMIT: dialect folders hold the speakers, whose names begin with their sex."""
 
+from pytest_maskbench.data.delimited.text import numbered_lines
 from pytest_maskbench.data.layouts.sex import SEXES
-from pytest_maskbench.data.layouts.source import Entry, Source
+from pytest_maskbench.data.layouts.source import AudioFile, Source
 from pytest_maskbench.data.recording import Recording
-from pytest_maskbench.data.text import numbered_lines
 
 SHAPE = "DR1/FCJF0/SI1027.WAV"
 
@@ -27,7 +27,7 @@ def read(source: Source) -> list[Recording]:
     return list(recordings.values())
 
 
-def _text(entry: Entry) -> str | None:
+def _text(entry: AudioFile) -> str | None:
     for suffix in (".TXT", ".txt"):
         if (path := entry.path.with_name(entry.path.name.split(".")[0] + suffix)).is_file():
             # The sentence follows its first and last sample.

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from pytest_maskbench.data.delimited.text import numbered_lines
 from pytest_maskbench.data.layouts.sex import stated_sexes
 from pytest_maskbench.data.layouts.source import Source, nearby
 from pytest_maskbench.data.recording import Recording
-from pytest_maskbench.data.text import numbered_lines
 
 SHAPE = "p225/p225_001_mic1.flac"
 

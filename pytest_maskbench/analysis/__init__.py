@@ -1,1 +1,0 @@
-"""From records to intervals, ranks, disagreements and gates."""

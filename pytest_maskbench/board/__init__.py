@@ -1,0 +1,1 @@
+"""From records to intervals, ranks and disagreements."""

@@ -1,0 +1,95 @@
+"""All that the reports show, computed from results alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pytest_maskbench.arrays import Floats
+from pytest_maskbench.board.findings import Finding, findings_in
+from pytest_maskbench.board.notes import notes_on_run
+from pytest_maskbench.board.scoring import Scoring
+from pytest_maskbench.board.table import Cell, Table, interval, table_of
+from pytest_maskbench.metrics.declaration import Task
+from pytest_maskbench.metrics.speaker.details import SpeakerDetails
+from pytest_maskbench.results.combine import in_order_of_commits
+from pytest_maskbench.results.model import Provenance, Results
+from pytest_maskbench.suites.design import ALL, TASKS
+from pytest_maskbench.systems.system import UNPROCESSED
+from pytest_maskbench.threads import one_thread
+
+
+@dataclass(frozen=True)
+class PastRun:
+    provenance: Provenance
+    cells: dict[str, Cell]
+    """By metric, for the mean over conditions."""
+
+
+class Board:
+    def __init__(self, results: Results, runs: Sequence[Results] = ()) -> None:
+        """`runs` are the runs that `results` was put together from, for the history."""
+        self.results = results
+        self._runs = in_order_of_commits(runs)
+        self.scoring = Scoring(results)
+        self.tasks = [t for t in TASKS if any(s.task == t and results.was_run(s) for s in results.systems)]
+        with one_thread():
+            self.tables = [
+                table_of(self.scoring, task, condition)
+                for task in self.tasks
+                for condition in self.scoring.conditions(task)
+            ]
+        self.findings: list[Finding] = findings_in(self.tables, self.scoring)
+        self.notes = notes_on_run(results)
+
+    @property
+    def tested_for_disagreement(self) -> bool:
+        """If not, finding no disagreement means nothing."""
+        return any(table.tested for table in self.tables)
+
+    def table(self, task: Task, condition: str = ALL) -> Table:
+        return next(table for table in self.tables if (table.task, table.condition) == (task, condition))
+
+    def speaker_details(self, system: str, condition: str) -> SpeakerDetails | None:
+        """DET curve, operating points and score distributions, in one real condition."""
+        record, analysis = self.results.record(system, condition), self.scoring.trials("speaker")
+        if record.scores is None or analysis is None:
+            return None
+        return analysis.details(record.scores, llr=self.scoring.systems[system].llr)
+
+    def errors_by_channel(self, system: str, condition: str) -> tuple[Floats, Floats] | None:
+        """Miss and false-alarm rates from the lowest channel up, for a mask on the suite's grid."""
+        records = self.scoring.records(system, condition)
+        if not all("miss_by_channel" in record.counts for record in records):
+            return None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            misses, false_alarms = (
+                np.divide(*np.sum([record.counts[name] for record in records], axis=(0, 1)))
+                for name in ("miss_by_channel", "false_alarm_by_channel")
+            )
+        return misses, false_alarms
+
+    @cached_property
+    def history(self) -> dict[str, list[PastRun]]:
+        """For each system that completed two or more runs, those runs, oldest commit first."""
+        runs: dict[str, list[tuple[Scoring, Provenance]]] = {}
+        for scoring in map(Scoring, self._runs):
+            for system in scoring.results.systems:
+                whole = all(record.status == "ok" for record in scoring.results.records_of(system))
+                if whole and system.name != UNPROCESSED:
+                    runs.setdefault(system.name, []).append((scoring, system.provenance))
+        return {
+            system: [PastRun(provenance, self._cells(scoring, system)) for scoring, provenance in past]
+            for system, past in runs.items()
+            if len(past) > 1
+        }
+
+    def _cells(self, past: Scoring, system: str) -> dict[str, Cell]:
+        """Those that can be set beside the board's own."""
+        return {
+            name: Cell(estimate.value, *interval(metric, estimate), estimate.n)
+            for name, estimate in past.of(system, ALL).items()
+            if (metric := self.results.metrics[name]).edition
+            in past.results.editions(past.systems[system], name)
+        }

@@ -1,0 +1,101 @@
+"""Disagreements grouped by pair of systems, with what was measured to differ between the two."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pytest_maskbench.board.differences import ALPHA, Difference, difference
+from pytest_maskbench.board.disagreements import Disagreement
+from pytest_maskbench.board.scoring import Scoring
+from pytest_maskbench.board.table import Table
+from pytest_maskbench.metrics.declaration import Metric, Task
+from pytest_maskbench.suites.design import ALL
+
+_DESCRIPTIVE = ("hit", "false_alarm", "gamma")
+_LISTENERS = "predicted_words"
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """One descriptive metric for both systems: `preferred_by_a` first."""
+
+    metric: Metric
+    first: float
+    second: float
+    difference: Difference
+
+
+@dataclass(frozen=True)
+class Listeners:
+    """Which side `predicted_words` takes."""
+
+    condition: str
+    contrast: Contrast
+    prefers: str | None
+    """None if the difference is within sampling noise, or within the predictor's own error."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    task: Task
+    flags: list[tuple[str, Disagreement]]
+    """Each with its condition. The first is the one to quote: the mean if flagged, else the surest."""
+    _scoring: Scoring
+
+    @property
+    def condition(self) -> str:
+        return self.flags[0][0]
+
+    @property
+    def lead(self) -> Disagreement:
+        return self.flags[0][1]
+
+    @property
+    def conditions(self) -> list[str]:
+        flagged = {condition for condition, _ in self.flags}
+        return [condition for condition in self._scoring.conditions(self.task) if condition in flagged]
+
+    @property
+    def oracle(self) -> bool:
+        return self._scoring.systems[self.lead.preferred_by_a].oracle
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        """Hits, false alarms and gamma in the quoted condition."""
+        return [contrast for name in _DESCRIPTIVE if (contrast := self._contrast(name, self.condition))]
+
+    @cached_property
+    def listeners(self) -> Listeners | None:
+        """In a flagged condition that listeners were tested on, if there is one."""
+        systems = self.lead.preferred_by_a, self.lead.preferred_by_b
+        for condition in self.conditions:
+            if (contrast := self._contrast(_LISTENERS, condition)) and contrast.metric.ranked:
+                clear = contrast.difference.p is not None and contrast.difference.p <= ALPHA
+                return Listeners(
+                    condition, contrast, systems[contrast.difference.value < 0] if clear else None
+                )
+        return None
+
+    def _contrast(self, name: str, condition: str) -> Contrast | None:
+        first = self._scoring.of(self.lead.preferred_by_a, condition).get(name)
+        second = self._scoring.of(self.lead.preferred_by_b, condition).get(name)
+        if first is None or second is None:
+            return None
+        metric = self._scoring.results.metrics[name]
+        return Contrast(metric, first.value, second.value, difference(metric, first, second))
+
+
+def findings_in(tables: Sequence[Table], scoring: Scoring) -> list[Finding]:
+    """Real systems before oracles; then those flagged in most conditions."""
+    grouped = defaultdict(list)
+    for table in (table for table in tables if not scoring.is_redundant(table.task, table.condition)):
+        for flag in table.disagreements:
+            grouped[table.task, frozenset((flag.preferred_by_a, flag.preferred_by_b))].append(
+                (table.condition, flag)
+            )
+    findings = [
+        Finding(task, sorted(flags, key=lambda found: (found[0] != ALL, found[1].p)), scoring)
+        for (task, _), flags in grouped.items()
+    ]
+    return sorted(findings, key=lambda finding: (finding.oracle, -len(finding.conditions), finding.lead.p))

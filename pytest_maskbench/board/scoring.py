@@ -1,0 +1,104 @@
+"""From records to an estimate of every metric, for each system in each condition."""
+
+from functools import cache
+
+import numpy as np
+
+from pytest_maskbench.arrays import Array, Floats
+from pytest_maskbench.metrics.declaration import Task
+from pytest_maskbench.metrics.mask.clustering import fit_clustering
+from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
+from pytest_maskbench.results.model import Record, Results, SystemInfo
+from pytest_maskbench.stats.estimate import Estimate, from_jackknife, from_utterances, mean_of
+from pytest_maskbench.suites.conditions.naming import CLEAN
+from pytest_maskbench.suites.design import ALL
+
+# Counts of the form [numerator, denominator].
+RATIOS = ("miss_region_size", "false_alarm_region_size", "miss_at_onsets", "false_alarm_at_onsets")
+
+
+class Scoring:
+    """Computed when first asked for, and kept."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.systems = {system.name: system for system in results.systems}
+        self.of = cache(self._of)
+        self.trials = cache(self._trials)
+
+    def conditions(self, task: Task) -> list[str]:
+        """With the mean over conditions first."""
+        names = self.results.suite.condition_names(task)
+        return list(dict.fromkeys([ALL, *names])) if names else []
+
+    def is_redundant(self, task: Task, condition: str) -> bool:
+        """The mean over a single condition only repeats it."""
+        return condition == ALL and len(self.conditions(task)) == 2
+
+    def records(self, system: str, condition: str) -> list[Record]:
+        if condition == ALL:
+            return self.results.records_of(self.systems[system])
+        return [self.results.record(system, condition)]
+
+    def outdated(self, system: str) -> list[str]:
+        """The metrics that this system has only in another edition than the results' own."""
+        editions = self.systems[system].editions
+        return [
+            name
+            for name, m in self.results.metrics.items()
+            if m.edition not in editions.get(name, [m.edition])
+        ]
+
+    def _of(self, system: str, condition: str) -> dict[str, Estimate]:
+        """In the catalog's order. Empty unless the system completed the whole condition."""
+        records = self.records(system, condition)
+        if any(record.status != "ok" for record in records):
+            return {}
+        if records[0].condition != condition:
+            each = [self.of(system, record.condition) for record in records]
+            return {
+                name: mean_of([e[name] for e in each]) for name in each[0] if all(name in e for e in each)
+            }
+        info = self.systems[system]
+        found = self._of_mask(records[0]) if info.task == "mask" else self._of_speaker(info, records[0])
+        outdated = self.outdated(system)
+        names = (name for name in self.results.metrics_of(info.task) if name not in outdated)
+        return {name: estimate for name in names if (estimate := found.get(name)) is not None}
+
+    def _trials(self, task: Task) -> TrialAnalysis | None:
+        trials = self.results.suite.trials_of(task)
+        return TrialAnalysis(trials) if trials else None
+
+    def _of_speaker(self, system: SystemInfo, record: Record) -> dict[str, Estimate | None]:
+        analysis = self.trials("speaker")
+        assert analysis is not None
+        assert record.scores is not None
+        clean = next((r.scores for r in self.results.records_of(system) if r.condition == CLEAN), None)
+        return dict(analysis.estimates(record.scores, llr=system.llr, clean_scores=clean))
+
+    def _of_mask(self, record: Record) -> dict[str, Estimate | None]:
+        units, plain = self.results.suite.mask_units, self.results.suite.paired is not None
+        n = len(units)
+        found = {name: from_utterances(values, units, plain=plain) for name, values in record.values.items()}
+        found |= {name: Estimate(value, n) for name, value in record.totals.items()}
+        for name, values in _pooled(record.counts).items():
+            found[name] = from_jackknife(float(values[0]), values[1:], n)
+        if record.scores is not None and (analysis := self.trials("mask")):
+            found["eer"] = analysis.eer(record.scores)
+        return found
+
+
+def _pooled(counts: dict[str, Array]) -> dict[str, Floats]:
+    """Each pooled measure over all units, and then without each unit in turn."""
+
+    def tables(name: str) -> Array:
+        total = counts[name].sum(axis=0, keepdims=True, dtype=np.int64)
+        return np.concatenate([total, total - counts[name]])
+
+    pooled: dict[str, Floats] = {}
+    if "gamma" in counts:
+        pooled |= vars(fit_clustering(tables("gamma")))
+    if "gamma_derived" in counts:
+        pooled["gamma_derived"] = fit_clustering(tables("gamma_derived")).gamma
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return pooled | {name: np.divide(*tables(name).T) for name in RATIOS if name in counts}

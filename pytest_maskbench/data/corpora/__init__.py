@@ -1,0 +1,1 @@
+"""Finding, checking and fetching a corpus's recordings."""

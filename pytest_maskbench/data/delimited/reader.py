@@ -1,0 +1,199 @@
+"""The one place that reads delimited text, as people and spreadsheets save it.
+
+The first rows settle the separator and where the data begin. The rest streams through in batches.
+"""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from pytest_maskbench.data.delimited.columns import CellError, NumberColumn, TextColumn, tidy
+from pytest_maskbench.data.delimited.text import open_text
+from pytest_maskbench.errors import DataError
+from pytest_maskbench.messages import first_few, quoted
+
+# The least likely to occur inside a cell comes first. A space stands for any run of spaces and tabs.
+SEPARATORS = ("\t", ";", "|", ",", " ")
+HEAD_LINES = 200
+MAX_LINE_CHARACTERS = 100_000
+
+# Few enough rows to be freed before they wake the garbage collector.
+_BATCH_ROWS = 256
+
+Aliases = Mapping[str, Sequence[str]]
+
+
+class Line(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass
+class DelimitedFile:
+    """Where a file's data are, and which column holds each role."""
+
+    path: Path
+    separator: str
+    skipped_lines: int
+    width: int
+    places: dict[str, int]
+    lines: Sequence[int] = field(default=(), repr=False)  # of each row, once read
+
+    def numbers(self) -> NumberColumn:
+        """An empty column for this table's numbers. Semicolons are what decimal commas come with."""
+        return NumberColumn(comma_is_decimal=self.separator == ";")
+
+    def read(self, columns: Mapping[str, TextColumn | NumberColumn]) -> None:
+        """Fill the column of each role."""
+        self.lines = lines = array("I")
+        try:
+            with open_text(self.path) as file:
+                rows = self._rows(islice(file, self.skipped_lines, None), lines)
+                while batch := list(islice(rows, _BATCH_ROWS)):
+                    cells = list(zip(*batch, strict=True))
+                    for role, column in columns.items():
+                        column.add(cells[self.places[role]])
+            if not lines:
+                raise DataError(f"{self.path} has no rows below its header.")
+            for role, column in columns.items():  # noqa: B007 (the error below names the role)
+                column.finish()
+        except CellError as error:
+            subject = f"{role} {quoted(error.cell)}" if error.cell else role
+            raise self.error(error.row, f"the {subject} {error.problem}.") from None
+
+    def error(self, row: int, problem: str) -> DataError:
+        """An error that points to a row's line."""
+        return DataError(f"{self.path}, line {self.lines[row]}: {problem}")
+
+    def _rows(self, text: Iterable[str], lines: "array[int]") -> Iterator[list[str]]:
+        """The rows that are not empty, all of one width. Their numbers go to `lines`."""
+        width, line = self.width, self.skipped_lines
+        try:
+            for line, cells in _split(text, self.separator, self.skipped_lines, strict=True):
+                if len(cells) != width or not cells[0].strip():
+                    if not (cells := _trimmed(cells)):
+                        continue
+                    cells = self._padded(line, cells)
+                lines.append(line)
+                yield cells
+        except csv.Error as error:
+            raise DataError(
+                f"{self.path}, line {line + 1}: the quotation marks do not pair up ({error}). "
+                "Put the whole cell in quotation marks, and double those inside it."
+            ) from None
+
+    def _padded(self, line: int, cells: list[str]) -> list[str]:
+        # Between spaces an empty cell leaves no trace, so a short row may have lost any of its cells.
+        if len(cells) > self.width or (len(cells) < self.width and self.separator == " "):
+            raise DataError(
+                f"{self.path}, line {line}: {quoted(self.separator.join(cells))} has {len(cells)} cells, "
+                f"expected {self.width}. Correct the row; no unquoted cell may hold {self.separator!r}."
+            )
+        return cells + [""] * (self.width - len(cells))
+
+
+class Head:
+    """A file's first rows that are not empty, split by each separator in turn."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with open_text(path) as file:
+            text = list(islice(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), HEAD_LINES))
+        if any("\0" in line or len(line) == MAX_LINE_CHARACTERS for line in text):
+            raise DataError(f'{path} is not a table in UTF-8 text. Save it as "CSV UTF-8".')
+        self.first_line = next(filter(None, map(str.strip, text)), "")
+        if not self.first_line:
+            raise DataError(f"{path} is empty, or begins with {HEAD_LINES} empty lines.")
+        self.rows = {separator: list(self._rows(text, separator)) for separator in SEPARATORS}
+
+    def under_header(self, required: Aliases, optional: Aliases) -> DelimitedFile | None:
+        """The table below the first row that names every required role. Rows above it are a title."""
+        roles = {**required, **optional}
+        for separator, rows in self.rows.items():
+            for index, row in enumerate(rows):
+                named = named_columns(row.cells, roles)
+                below = rows[index + 1 :]
+                # A title in plain words may mention the columns too.
+                is_prose = separator == " " and below and all(len(r.cells) != len(row.cells) for r in below)
+                if named.keys() >= required.keys() and not is_prose:
+                    places = {role: self._only(role, columns, row) for role, columns in named.items()}
+                    self._check_title(rows[:index], below, [places[role] for role in required])
+                    return DelimitedFile(self.path, separator, row.line, len(row.cells), places)
+        return None
+
+    def _check_title(self, above: list[Line], below: list[Line], columns: list[int]) -> None:
+        """Sorting or joining files moves a header down, and the rows above it are then no title."""
+
+        def outline(row: Line) -> tuple[str, ...]:
+            cells = (cell for column, cell in enumerate(row.cells) if column in columns)
+            return tuple(re.sub(r"-?\d+", "0", re.sub(r"[^\W\d]+", "a", cell)) for cell in cells)
+
+        outlines = {outline(row) for row in below if len(row.cells) > max(columns)}
+        for row in above:
+            if outline(row) in outlines:
+                raise DataError(
+                    f"{self.path}, line {row.line}: this row looks like data, but is above the header. "
+                    "Move the header to the top."
+                )
+
+    def _only(self, role: str, columns: list[int], header: Line) -> int:
+        if len(columns) > 1:
+            names = first_few((quoted(header.cells[column]) for column in columns), 5, " and ")
+            raise DataError(
+                f"{self.path}, line {header.line}: {names} could each be the {role}. Rename all but one."
+            )
+        return columns[0]
+
+    def _rows(self, text: list[str], separator: str) -> Iterator[Line]:
+        try:
+            for line, cells in _split(text, separator, 0, strict=False):
+                if cells := _trimmed(cells):
+                    yield Line(line, [tidy(cell) for cell in cells])
+        except csv.Error:
+            return  # an open quotation mark, which reading will point to
+
+
+def read_table(path: Path, required: Aliases, optional: Aliases | None = None) -> DelimitedFile:
+    """A table whose header names its columns. Each role is known by its own name, or by an alias."""
+    head = Head(path)
+    if table := head.under_header(required, optional or {}):
+        return table
+    raise DataError(
+        f"{path} needs a header with the columns {', '.join(required)}. It begins {quoted(head.first_line)}."
+    )
+
+
+def named_columns(header: Sequence[str], roles: Aliases) -> dict[str, list[int]]:
+    """The columns that a header gives to each role. The role's own name goes before its aliases."""
+    names = [plain_name(cell) for cell in header]
+    found = {}
+    for role, aliases in roles.items():
+        accepted = {role} if role in names else set(aliases)
+        if columns := [column for column, name in enumerate(names) if name in accepted]:
+            found[role] = columns
+    return found
+
+
+def plain_name(cell: str) -> str:
+    """`Speaker ID` and `speaker_id` are both `speakerid`; `Score (%)` is `score`."""
+    return re.sub(r"\(%\)|[\W_]", "", cell.casefold())
+
+
+def _split(
+    text: Iterable[str], separator: str, lines_before: int, *, strict: bool
+) -> Iterator[tuple[int, list[str]]]:
+    if separator == " ":
+        return enumerate(map(str.split, text), lines_before + 1)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
+    return ((lines_before + reader.line_num, cells) for cells in reader)
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells

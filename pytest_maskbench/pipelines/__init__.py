@@ -1,0 +1,1 @@
+"""One system in one condition gives a record."""

@@ -1,0 +1,1 @@
+"""Presenting mixtures to a system, and measuring what it returns."""

@@ -1,0 +1,1 @@
+"""Enrolling and scoring with a speaker model."""

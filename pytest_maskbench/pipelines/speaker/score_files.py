@@ -1,0 +1,86 @@
+"""Results from a key and score files that another toolkit wrote."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_maskbench.data.files import digest_of, integers_digest
+from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scores
+from pytest_maskbench.data.trials.model import Trials
+from pytest_maskbench.errors import DataError
+from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
+from pytest_maskbench.results.model import Record, Results, SystemInfo
+from pytest_maskbench.results.provenance import provenance_of
+from pytest_maskbench.suites.design import ALL, Condition, Design
+
+
+@dataclass(frozen=True)
+class ScoreFiles:
+    key: Path
+    scores: Sequence[Path]
+    utt2spk: Path | None = None
+    key_columns: str | None = None
+    score_columns: str | None = None
+    llr: bool = False
+
+    def results(self) -> Results:
+        names = system_names(self.scores)
+        key = read_key(self.key, self.key_columns)
+        model_speaker, test_speaker = key_speakers(key, self.utt2spk) or (None, None)
+        trials = Trials(
+            model=key.enrol,
+            test=key.test,
+            target=key.target,
+            model_speaker=model_speaker,
+            test_speaker=test_speaker,
+        )
+        columns = (key.enrol, key.test, key.target, model_speaker, test_speaker)
+        fingerprint = digest_of(
+            [list(map(str, ids)) for ids in (key.enrol_ids, key.test_ids)],
+            [integers_digest(column) for column in columns if column is not None],
+        )
+        design = Design(
+            name=self.key.stem,
+            fingerprint=fingerprint[:16],
+            conditions={"speaker": [Condition(name=ALL)]},
+            trials=trials,
+        )
+        provenance = provenance_of(Path.cwd())
+        systems, records = [], []
+        for name, path in zip(names, self.scores, strict=True):
+            scores = read_scores(path, key, self.score_columns)
+            note = f"{scores.extra:,} scores are for trials that are not in the key" if scores.extra else ""
+            records.append(Record(system=name, condition=ALL, scores=scores.values, note=note))
+            systems.append(
+                SystemInfo(
+                    name=name,
+                    task="speaker",
+                    kind="scores",
+                    provenance=provenance,
+                    llr=self.llr,
+                    command=self._command(path),
+                )
+            )
+        metrics = {metric.name: metric for metric in SPEAKER_METRICS}
+        return Results(provenance=provenance, suite=design, systems=systems, records=records, metrics=metrics)
+
+    def _command(self, scores: Path) -> str:
+        options = {
+            "key": self.key.name,
+            "utt2spk": self.utt2spk and self.utt2spk.name,
+            "key-columns": self.key_columns,
+            "score-columns": self.score_columns,
+        }
+        flags = [f"--{flag}={value}" for flag, value in options.items() if value] + ["--llr"] * self.llr
+        return shlex.join(["maskbench", "score", *flags, f"./{scores.name}"])
+
+
+def system_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's stem; where stems repeat, as in exp/a/scores and exp/b/scores, with what differs."""
+    files = [path.absolute() for path in paths]
+    for spell in (lambda p: p.stem, lambda p: p.name, lambda p: f"{p.parent.name}/{p.stem}"):
+        names = [spell(file) for file in files]
+        if len(set(names)) == len(names):
+            return names
+    raise DataError("Two score files have the same name, and a system is named by its file. Rename one.")

@@ -1,0 +1,1 @@
+"""Estimates and their sampling noise. Knows no metric."""

@@ -1,0 +1,1 @@
+"""Conditions: what is done to the speech before a system hears it."""
