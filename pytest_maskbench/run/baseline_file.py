@@ -73,6 +73,6 @@ def _why_not_a_baseline(results: Results, dropped: list[SystemInfo], root: Path)
         if system.name in present
         or (system.file and system.file not in results.loaded and (root / system.file).exists())
     ]:
-        return f"it has {first_few(unseen)}, which this run skipped or did not collect. "
-            "To drop them, delete it first"
+        names = first_few(unseen)
+        return f"it has {names}, which this run skipped or did not collect. To drop them, delete it first"
     return why_not_whole(results) or (None if results.with_status("ok") else "nothing was scored")
