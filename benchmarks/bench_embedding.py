@@ -2,11 +2,10 @@
 
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 
 import pytest_maskbench as mb
-from pytest_maskbench.arrays import Floats
-from pytest_maskbench.systems.inputs import Audio
 
 
 @pytest.mark.skipif(not find_spec("resemblyzer"), reason='needs: pip install resemblyzer "setuptools<81"')
@@ -19,5 +18,5 @@ class Resemblyzer:
 
         self.encoder, self.preprocess = VoiceEncoder("cpu", verbose=False), preprocess_wav
 
-    def __call__(self, audio: Audio) -> Floats:
+    def __call__(self, audio: mb.Audio) -> np.ndarray:
         return self.encoder.embed_utterance(self.preprocess(audio.samples))

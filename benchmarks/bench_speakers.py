@@ -9,8 +9,7 @@ from sklearn.svm import SVC
 from speaker_features import FrontEnd, cepstra, once_per_recording, some_of, within_speakers
 
 import pytest_maskbench as mb
-from pytest_maskbench.arrays import Floats
-from pytest_maskbench.reference.gmm_ubm import GmmUbm
+from pytest_maskbench.reference import GmmUbm
 
 FRAMES_A_COMPONENT = 20
 
@@ -33,7 +32,7 @@ class Gmm:
     def score(self, mixture: GaussianMixture, audio: mb.Audio) -> float:
         return mixture.score(self.front.frames(audio)) - self._anyone(audio)
 
-    def _mixture(self, frames: Floats) -> GaussianMixture:
+    def _mixture(self, frames: np.ndarray) -> GaussianMixture:
         components = np.clip(len(frames) // FRAMES_A_COMPONENT, 1, self.components)
         return GaussianMixture(
             components, covariance_type="diag", reg_covar=self.added_variance, tol=0.01, random_state=0
@@ -59,11 +58,11 @@ class NormalisedGmm(AdaptedGmm):
     """The GMM-UBM with adaptive S-norm, calibrated to log-likelihood ratios."""
 
 
-def unit(vector: Floats) -> Floats:
+def unit(vector: np.ndarray) -> np.ndarray:
     return vector / np.linalg.norm(vector)
 
 
-def supervector(gmm: GmmUbm, audio: mb.Audio) -> Floats:
+def supervector(gmm: GmmUbm, audio: mb.Audio) -> np.ndarray:
     """The direction in which the means move, weighted as in Campbell's divergence kernel."""
     ubm = gmm.ubm
     return unit(((gmm.enroll([audio]) - ubm.means) * np.sqrt(ubm.weights[:, None] / ubm.variances)).ravel())
@@ -82,13 +81,13 @@ class SupervectorSvm:
         self.gmm.fit(background)
         self.impostors = [self._adapt(audio) for audio in some_of(background, 1000)]
 
-    def enroll(self, recordings: Sequence[mb.Audio]) -> tuple[Floats, float]:
+    def enroll(self, recordings: Sequence[mb.Audio]) -> tuple[np.ndarray, float]:
         vectors = np.array([*map(self._adapt, recordings), *self.impostors])
         is_speaker = np.arange(len(vectors)) < len(recordings)
         svm = SVC(kernel="precomputed", C=100).fit(vectors @ vectors.T, is_speaker)
         return svm.dual_coef_[0] @ vectors[svm.support_], svm.intercept_[0]
 
-    def score(self, model: tuple[Floats, float], audio: mb.Audio) -> float:
+    def score(self, model: tuple[np.ndarray, float], audio: mb.Audio) -> float:
         normal, offset = model
         return float(normal @ self.supervector(audio) + offset)
 
@@ -105,13 +104,13 @@ class ProjectedSupervectors:
         self.centre, deviations = within_speakers(background, partial(supervector, self.gmm))
         self.directions = np.linalg.svd(deviations, full_matrices=False)[2][: self.nuisances]
 
-    def enroll(self, recordings: Sequence[mb.Audio]) -> Floats:
+    def enroll(self, recordings: Sequence[mb.Audio]) -> np.ndarray:
         return unit(np.mean([self.projected(audio) for audio in recordings], axis=0))
 
-    def score(self, model: Floats, audio: mb.Audio) -> float:
+    def score(self, model: np.ndarray, audio: mb.Audio) -> float:
         return float(model @ self.projected(audio))
 
-    def _project(self, audio: mb.Audio) -> Floats:
+    def _project(self, audio: mb.Audio) -> np.ndarray:
         vector = supervector(self.gmm, audio) - self.centre
         return unit(vector - self.directions @ vector @ self.directions)
 
@@ -142,9 +141,9 @@ class Fusion:
             system.fit(background)
         self.spreads = [impostor_spread(system, few) for system in self.systems]
 
-    def enroll(self, recordings: Sequence[mb.Audio]) -> list[Floats]:
+    def enroll(self, recordings: Sequence[mb.Audio]) -> list[np.ndarray]:
         return [system.enroll(recordings) for system in self.systems]
 
-    def score(self, models: list[Floats], audio: mb.Audio) -> float:
+    def score(self, models: list[np.ndarray], audio: mb.Audio) -> float:
         parts = zip(self.systems, models, self.spreads, strict=True)
         return sum(system.score(model, audio) / spread for system, model, spread in parts)

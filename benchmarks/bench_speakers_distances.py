@@ -7,13 +7,12 @@ import numpy as np
 from speaker_features import PHRASE_RANGE_DB, FrontEnd, once_per_recording, stretched
 
 import pytest_maskbench as mb
-from pytest_maskbench.arrays import Floats
 
 TEMPLATE_FRAMES = 48, 128
 COHORT_FRAMES = 2000
 
 
-def squared_distances(first: Floats, second: Floats) -> Floats:
+def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Between every pair of rows."""
     distances = (-2 * first) @ second.T
     distances += np.einsum("ij,ij->i", first, first)[:, None]
@@ -22,7 +21,7 @@ def squared_distances(first: Floats, second: Floats) -> Floats:
 
 
 @numba.njit(cache=True)
-def warped_cost(costs: Floats) -> float:
+def warped_cost(costs: np.ndarray) -> float:
     """The mean cost of the best path with slopes from 1/2 to 2: Sakoe and Chiba's (1978) symmetric P = 1."""
     rows, columns = costs.shape
     totals = np.full((rows + 1, columns + 1), np.inf)
@@ -55,34 +54,34 @@ class Templates:
         self.cohort = self._directions(stretched(frames, COHORT_FRAMES))
         self._analysed = once_per_recording(self._analyse)
 
-    def enroll(self, recordings: Sequence[mb.Audio]) -> Floats:
+    def enroll(self, recordings: Sequence[mb.Audio]) -> np.ndarray:
         """Templates and tests are stretched to one length, so the slope limits always leave a path."""
         takes = [self._directions(self.front.frames(audio)) for audio in recordings]
         length = int(np.clip(np.mean([len(take) for take in takes]), *TEMPLATE_FRAMES))
         return np.stack([stretched(take, length) for take in takes])
 
-    def score(self, templates: Floats, audio: mb.Audio) -> float:
+    def score(self, templates: np.ndarray, audio: mb.Audio) -> float:
         test, to_anyone = self._analysed(audio)
         costs = 1 - templates @ stretched(test, templates.shape[1]).T
         return to_anyone - min(map(warped_cost, costs))
 
-    def _analyse(self, audio: mb.Audio) -> tuple[Floats, float]:
+    def _analyse(self, audio: mb.Audio) -> tuple[np.ndarray, float]:
         test = self._directions(self.front.frames(audio))
         return test, float(1 - (test @ self.cohort.T).max(axis=1).mean())
 
-    def _directions(self, frames: Floats) -> Floats:
+    def _directions(self, frames: np.ndarray) -> np.ndarray:
         weighted = frames * self.weights
         return weighted / np.linalg.norm(weighted, axis=1, keepdims=True).clip(1e-6)
 
 
-def spacing(frames: Floats) -> float:
+def spacing(frames: np.ndarray) -> float:
     """The mean squared distance from a frame to the nearest other one."""
     distances = squared_distances(frames, frames)
     np.fill_diagonal(distances, np.inf)
     return float(distances.min(axis=1).mean()) if len(frames) > 1 else 0.0
 
 
-def mutual_distance(first: Floats, second: Floats) -> float:
+def mutual_distance(first: np.ndarray, second: np.ndarray) -> float:
     """The mean squared distance to the nearest frame of the other set, summed over both directions."""
     distances = squared_distances(first, second)
     return float(distances.min(axis=0).mean() + distances.min(axis=1).mean())
@@ -99,16 +98,16 @@ class Higgins:
         self.front = FrontEnd(background, self.step)
         self._spacing = once_per_recording(lambda audio: spacing(self.front.frames(audio)))
 
-    def enroll(self, recordings: Sequence[mb.Audio]) -> tuple[Floats, float]:
+    def enroll(self, recordings: Sequence[mb.Audio]) -> tuple[np.ndarray, float]:
         frames = self.front.stacked(recordings)
         return frames, spacing(frames)
 
-    def score(self, model: tuple[Floats, float], audio: mb.Audio) -> float:
+    def score(self, model: tuple[np.ndarray, float], audio: mb.Audio) -> float:
         enrolled, enrolled_spacing = model
         return enrolled_spacing + self._spacing(audio) - mutual_distance(enrolled, self.front.frames(audio))
 
 
-def lbg(frames: Floats, size: int, iterations: int = 5) -> Floats:
+def lbg(frames: np.ndarray, size: int, iterations: int = 5) -> np.ndarray:
     """Linde, Buzo and Gray's codebook: split every codeword and refine by k-means, until there are `size`."""
     codebook, nudge = frames.mean(axis=0, keepdims=True), frames.std(axis=0) / 100
     while 2 * len(codebook) <= min(size, len(frames)):
@@ -120,7 +119,7 @@ def lbg(frames: Floats, size: int, iterations: int = 5) -> Floats:
     return codebook
 
 
-def distortion(codebook: Floats, frames: Floats) -> float:
+def distortion(codebook: np.ndarray, frames: np.ndarray) -> float:
     return float(squared_distances(codebook, frames).min(axis=0).mean())
 
 
@@ -136,8 +135,8 @@ class Codebook:
         anyone = lbg(np.vstack(self.front.background), self.size)
         self._anyone = once_per_recording(lambda audio: distortion(anyone, self.front.frames(audio)))
 
-    def enroll(self, recordings: Sequence[mb.Audio]) -> Floats:
+    def enroll(self, recordings: Sequence[mb.Audio]) -> np.ndarray:
         return lbg(self.front.stacked(recordings), self.size)
 
-    def score(self, codebook: Floats, audio: mb.Audio) -> float:
+    def score(self, codebook: np.ndarray, audio: mb.Audio) -> float:
         return self._anyone(audio) - distortion(codebook, self.front.frames(audio))

@@ -12,14 +12,13 @@ from sklearn.cluster import KMeans
 from speaker_features import PHRASE_RANGE_DB, FrontEnd, once_per_recording, stretched
 
 import pytest_maskbench as mb
-from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.reference.gmm_ubm import Ubm
+from pytest_maskbench.reference import Ubm
 
 MOST_STATES = 32
 BACKGROUND_FRAMES = 20_000
 
 
-def hmm_of(start: Floats, transitions: Floats, means: Floats, **training: Any) -> GaussianHMM:
+def hmm_of(start: np.ndarray, transitions: np.ndarray, means: np.ndarray, **training: Any) -> GaussianHMM:
     """With unit variances, which are the background's own after the front end."""
     hmm = GaussianHMM(len(start), init_params="", **training)
     hmm.n_features = means.shape[1]
@@ -27,7 +26,7 @@ def hmm_of(start: Floats, transitions: Floats, means: Floats, **training: Any) -
     return hmm
 
 
-def baum_welch(hmm: GaussianHMM, recordings: Sequence[Floats], iterations: int) -> GaussianHMM:
+def baum_welch(hmm: GaussianHMM, recordings: Sequence[np.ndarray], iterations: int) -> GaussianHMM:
     frames, lengths = np.vstack(recordings).astype(np.float64), list(map(len, recordings))
     # A step at a time: with priors the likelihood may fall, and hmmlearn would then stop early.
     for _ in range(iterations):
@@ -35,13 +34,13 @@ def baum_welch(hmm: GaussianHMM, recordings: Sequence[Floats], iterations: int) 
     return hmm
 
 
-def per_frame(hmm: GaussianHMM, frames: Floats) -> float:
+def per_frame(hmm: GaussianHMM, frames: np.ndarray) -> float:
     """The log-likelihood of the best path, over the number of frames."""
     return hmm.decode(frames)[0] / len(frames)
 
 
 @numba.njit(cache=True)
-def forced_path(densities: Floats) -> tuple[float, Ints]:
+def forced_path(densities: np.ndarray) -> tuple[float, np.ndarray]:
     """Viterbi on (frames, states), through every state from first to last: the total and the path.
 
     Staying and moving on are equally likely, so no path is favoured. hmmlearn cannot fix the last state.
@@ -60,7 +59,7 @@ def forced_path(densities: Floats) -> tuple[float, Ints]:
     return totals[-1, -1], path
 
 
-def log_densities(frames: Floats, means: Floats, variances: Floats) -> Floats:
+def log_densities(frames: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
     """(frames, Gaussians)."""
     constants = (means**2 / variances + np.log(2 * np.pi * variances)).sum(axis=1)
     return frames @ (means / variances).T - (frames**2 @ (1 / variances).T + constants) / 2
@@ -79,7 +78,7 @@ class LeftToRight:
         self.ubm = Ubm.grown(frames[:: max(1, len(frames) // BACKGROUND_FRAMES)], self.components, 5)
         self._anyone = once_per_recording(self._background_density)
 
-    def enroll(self, recordings: Sequence[mb.Audio]) -> tuple[Floats, Floats]:
+    def enroll(self, recordings: Sequence[mb.Audio]) -> tuple[np.ndarray, np.ndarray]:
         """The states' means and variances, by Viterbi training from equal shares of every recording."""
         takes = [self.front.frames(audio) for audio in recordings]
         lengths = [len(frames) for frames in takes]
@@ -89,13 +88,13 @@ class LeftToRight:
             chain = self._adapted(takes, [forced_path(log_densities(frames, *chain))[1] for frames in takes])
         return chain
 
-    def score(self, chain: tuple[Floats, Floats], audio: mb.Audio) -> float:
+    def score(self, chain: tuple[np.ndarray, np.ndarray], audio: mb.Audio) -> float:
         densities = log_densities(self.front.frames(audio), *chain)
         # A recording with fewer frames than there are states is slowed down until it has a path.
         densities = stretched(densities, max(densities.shape))
         return forced_path(densities)[0] / len(densities) - self._anyone(audio)
 
-    def _adapted(self, takes: list[Floats], paths: list[Ints]) -> tuple[Floats, Floats]:
+    def _adapted(self, takes: list[np.ndarray], paths: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """MAP estimates, whose prior is the background: mean 0 and variance 1 after the front end."""
         frames, path = np.vstack(takes), np.concatenate(paths)
         members = (np.unique(path)[:, None] == path).astype(np.float32)

@@ -9,12 +9,11 @@ from sklearn.covariance import ShrunkCovariance
 from speaker_features import cepstra, within_speakers
 
 import pytest_maskbench as mb
-from pytest_maskbench.arrays import Floats
 
 LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ = 60, 400
 
 
-def median_pitch(samples: Floats, rate: int) -> float:
+def median_pitch(samples: np.ndarray, rate: int) -> float:
     """In Hz, from the autocorrelation peaks of the most strongly periodic third of the 50 ms frames."""
     length, shortest, longest = rate // 20, rate // HIGHEST_PITCH_HZ, rate // LOWEST_PITCH_HZ
     frames = sliding_window_view(np.pad(samples, (0, length)), length)[:: length // 2]
@@ -23,7 +22,7 @@ def median_pitch(samples: Floats, rate: int) -> float:
     return float(np.median(rate / (shortest + voiced.argmax(axis=1))))
 
 
-def averages(audio: mb.Audio) -> Floats:
+def averages(audio: mb.Audio) -> np.ndarray:
     """The mean cepstrum is the long-term spectrum, so here it is not subtracted."""
     spectrum = cepstra(audio.samples, audio.rate, deltas=False, subtract_mean=False).mean(axis=0)
     return np.append(spectrum, np.log(median_pitch(audio.samples, audio.rate)))
@@ -42,5 +41,5 @@ class LongTerm:
         precision = ShrunkCovariance(shrinkage=self.shrinkage).fit(vectors / scale).precision_
         self.whitening = np.linalg.cholesky(precision) / scale[:, None]
 
-    def __call__(self, audio: mb.Audio) -> Floats:
+    def __call__(self, audio: mb.Audio) -> np.ndarray:
         return (averages(audio) - self.centre) @ self.whitening

@@ -8,8 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 import pytest_maskbench as mb
-from pytest_maskbench.arrays import Floats
-from pytest_maskbench.reference.features import mfcc
+from pytest_maskbench.reference import mfcc
 
 T = TypeVar("T")
 
@@ -20,7 +19,7 @@ PHRASE_RANGE_DB = 30
 cepstra = partial(mfcc, bands=24, speech_range_db=SPEECH_RANGE_DB)
 
 
-def stretched(frames: Floats, length: int) -> Floats:
+def stretched(frames: np.ndarray, length: int) -> np.ndarray:
     """With frames repeated or dropped evenly."""
     return frames[np.linspace(0, len(frames) - 1, length).round().astype(int)]
 
@@ -45,8 +44,8 @@ def some_of(background: Sequence[T], most: int) -> Sequence[T]:
 
 
 def within_speakers(
-    background: Sequence[mb.LabelledAudio], embed: Callable[[mb.Audio], Floats]
-) -> tuple[Floats, Floats]:
+    background: Sequence[mb.LabelledAudio], embed: Callable[[mb.Audio], np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
     """The mean of the background's vectors, and how each departs from its own speaker's mean."""
     labelled = [(audio.speaker, embed(audio)) for audio in some_of(background, 1000)]
     speakers, vectors = map(np.array, zip(*labelled, strict=True))
@@ -62,7 +61,7 @@ class FrontEnd:
     def __init__(
         self, background: Sequence[mb.Audio], step: int = 1, range_db: float = SPEECH_RANGE_DB
     ) -> None:
-        def unscaled(audio: mb.Audio) -> Floats:
+        def unscaled(audio: mb.Audio) -> np.ndarray:
             return cepstra(audio.samples, audio.rate, speech_range_db=range_db)[::step]
 
         recordings = [unscaled(audio) for audio in some_of(background, 200)]
@@ -70,5 +69,5 @@ class FrontEnd:
         self.background = [frames / scale for frames in recordings]
         self.frames = once_per_recording(lambda audio: unscaled(audio) / scale)
 
-    def stacked(self, recordings: Sequence[mb.Audio]) -> Floats:
+    def stacked(self, recordings: Sequence[mb.Audio]) -> np.ndarray:
         return np.vstack([self.frames(audio) for audio in recordings])

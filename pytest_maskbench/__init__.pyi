@@ -1,3 +1,8 @@
+from .api import Evaluation as Evaluation
+from .api import evaluate as evaluate
+from .api import load_results as load_results
+from .api import load_utterances as load_utterances
+from .dsp.audio import Audio as Audio
 from .dsp.gammatone import Gammatone as Gammatone
 from .dsp.stft import STFT as STFT
 from .errors import MaskbenchError as MaskbenchError
@@ -20,13 +25,11 @@ from .metrics.waveform.intelligibility import predicted_words as predicted_words
 from .metrics.waveform.sdr import si_sdr as si_sdr
 from .metrics.waveform.stoi import estoi as estoi
 from .metrics.waveform.stoi import stoi as stoi
-from .report.tables import load_results as load_results
 from .systems.decorators import enhancer as enhancer
 from .systems.decorators import folder as folder
 from .systems.decorators import mask_estimator as mask_estimator
 from .systems.decorators import metric as metric
 from .systems.decorators import speaker_model as speaker_model
-from .systems.inputs import Audio as Audio
 from .systems.inputs import LabelledAudio as LabelledAudio
 from .systems.inputs import Mixture as Mixture
 from .systems.inputs import Oracle as Oracle

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 Progress = Callable[[str], None]
+SECONDS_IN_A_LOG = 30
 
 
 def silent(_doing: str) -> None:

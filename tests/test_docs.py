@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import pytest_maskbench as mb
-from pytest_maskbench.cli.arguments import parser
+from pytest_maskbench.cli import parser
 from pytest_maskbench.gates.threshold import parse_threshold
 from pytest_maskbench.suites.schema import SuiteFile, parse_suite
 from scripts.metric_table import with_current_table

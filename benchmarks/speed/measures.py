@@ -17,6 +17,7 @@ from gammatone.filters import erb_filterbank, make_erb_filters
 
 from benchmarks.speed.timing import Work, best_times, peak_megabytes, print_table
 from pytest_maskbench.arrays import Bools, Floats
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.dsp.delay import find_delay
 from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.metrics.mask.agreement import hit_and_false_alarm, ibm_ratio, ideal_mask
@@ -29,7 +30,6 @@ from pytest_maskbench.metrics.waveform.intelligibility import ListenerReference
 from pytest_maskbench.metrics.waveform.sdr import si_sdr
 from pytest_maskbench.metrics.waveform.stoi import StoiReference, estoi, stoi
 from pytest_maskbench.reference.gmm_ubm import GmmUbm
-from pytest_maskbench.systems.inputs import Audio
 
 SECONDS = (1, 4, 60)
 RATES = (8_000, 16_000, 48_000)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.board.findings import Finding, findings_in
 from pytest_maskbench.board.notes import notes_on_run
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Cell, Table, interval, table_of
 from pytest_maskbench.metrics.declaration import Task
+from pytest_maskbench.metrics.mask.error_patterns import errors_by_channel
 from pytest_maskbench.metrics.speaker.details import SpeakerDetails
 from pytest_maskbench.results.combine import in_order_of_commits
 from pytest_maskbench.results.model import Provenance, Results
@@ -60,15 +59,7 @@ class Board:
 
     def errors_by_channel(self, system: str, condition: str) -> tuple[Floats, Floats] | None:
         """Miss and false-alarm rates from the lowest channel up, for a mask on the suite's grid."""
-        records = self.scoring.records(system, condition)
-        if not all("miss_by_channel" in record.counts for record in records):
-            return None
-        with np.errstate(divide="ignore", invalid="ignore"):
-            misses, false_alarms = (
-                np.divide(*np.sum([record.counts[name] for record in records], axis=(0, 1)))
-                for name in ("miss_by_channel", "false_alarm_by_channel")
-            )
-        return misses, false_alarms
+        return errors_by_channel([record.counts for record in self.scoring.records(system, condition)])
 
     @cached_property
     def history(self) -> dict[str, list[PastRun]]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from pytest_maskbench.board.differences import ALPHA, Difference, difference
 from pytest_maskbench.board.disagreements import Disagreement
@@ -11,9 +12,6 @@ from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric, Task
 from pytest_maskbench.suites.design import ALL
-
-_DESCRIPTIVE = ("hit", "false_alarm", "gamma")
-_LISTENERS = "predicted_words"
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Listeners:
-    """Which side `predicted_words` takes."""
+    """Which side a predictor of listeners takes."""
 
     condition: str
     contrast: Contrast
@@ -62,15 +60,23 @@ class Finding:
 
     @cached_property
     def contrasts(self) -> list[Contrast]:
-        """Hits, false alarms and gamma in the quoted condition."""
-        return [contrast for name in _DESCRIPTIVE if (contrast := self._contrast(name, self.condition))]
+        """What may lie behind the disagreement, in the quoted condition."""
+        return [
+            contrast
+            for m in self._scoring.results.metrics.values()
+            if m.explains
+            if (contrast := self._contrast(m.name, self.condition))
+        ]
 
     @cached_property
     def listeners(self) -> Listeners | None:
         """In a flagged condition that listeners were tested on, if there is one."""
         systems = self.lead.preferred_by_a, self.lead.preferred_by_b
-        for condition in self.conditions:
-            if (contrast := self._contrast(_LISTENERS, condition)) and contrast.metric.ranked:
+        predictors = [
+            m.name for m in self._scoring.results.metrics.values() if m.predicts_listeners and m.ranked
+        ]
+        for name, condition in product(predictors, self.conditions):
+            if contrast := self._contrast(name, condition):
                 clear = contrast.difference.p is not None and contrast.difference.p <= ALPHA
                 return Listeners(
                     condition, contrast, systems[contrast.difference.value < 0] if clear else None

@@ -2,19 +2,15 @@
 
 from functools import cache
 
-import numpy as np
-
-from pytest_maskbench.arrays import Array, Floats
 from pytest_maskbench.metrics.declaration import Task
-from pytest_maskbench.metrics.mask.clustering import fit_clustering
+from pytest_maskbench.metrics.registry import MEASURES
+from pytest_maskbench.metrics.speaker.catalog import EER
 from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
 from pytest_maskbench.results.model import Record, Results, SystemInfo
-from pytest_maskbench.stats.estimate import Estimate, from_jackknife, from_utterances, mean_of
+from pytest_maskbench.stats.estimate import Estimate, from_utterances, mean_of
+from pytest_maskbench.stats.pooling import fitted, ratios
 from pytest_maskbench.suites.conditions.naming import CLEAN
 from pytest_maskbench.suites.design import ALL
-
-# Counts of the form [numerator, denominator].
-RATIOS = ("miss_region_size", "false_alarm_region_size", "miss_at_onsets", "false_alarm_at_onsets")
 
 
 class Scoring:
@@ -81,24 +77,10 @@ class Scoring:
         n = len(units)
         found = {name: from_utterances(values, units, plain=plain) for name, values in record.values.items()}
         found |= {name: Estimate(value, n) for name, value in record.totals.items()}
-        for name, values in _pooled(record.counts).items():
-            found[name] = from_jackknife(float(values[0]), values[1:], n)
+        found |= fitted(ratios, record.counts, n)
+        for measure in MEASURES:
+            if measure.fit and measure.name in record.counts:
+                found |= fitted(measure.fit, record.counts, n)
         if record.scores is not None and (analysis := self.trials("mask")):
-            found["eer"] = analysis.eer(record.scores)
+            found[EER.name] = analysis.eer(record.scores)
         return found
-
-
-def _pooled(counts: dict[str, Array]) -> dict[str, Floats]:
-    """Each pooled measure over all units, and then without each unit in turn."""
-
-    def tables(name: str) -> Array:
-        total = counts[name].sum(axis=0, keepdims=True, dtype=np.int64)
-        return np.concatenate([total, total - counts[name]])
-
-    pooled: dict[str, Floats] = {}
-    if "gamma" in counts:
-        pooled |= vars(fit_clustering(tables("gamma")))
-    if "gamma_derived" in counts:
-        pooled["gamma_derived"] = fit_clustering(tables("gamma_derived")).gamma
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return pooled | {name: np.divide(*tables(name).T) for name in RATIOS if name in counts}

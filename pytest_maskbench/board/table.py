@@ -104,6 +104,7 @@ def table_of(scoring: Scoring, task: Task, condition: str) -> Table:
     for system in systems:
         records = scoring.records(system.name, condition)
         notes = notes_on(results, system, records, found[system.name].get("eer"))
+        notes += dict.fromkeys(f"{name} failed: {why}" for r in records for name, why in r.failures.items())
         if lacking := [results.metrics[name] for name in scoring.outdated(system.name)]:
             labels = [metric.label for metric in lacking if metric.headline and task in metric.tasks]
             notes += (
@@ -112,9 +113,7 @@ def table_of(scoring: Scoring, task: Task, condition: str) -> Table:
         rows.append(Row(system, *status_of(records), cells[system.name], notes))
 
     ranked = [metric for metric in metrics if metric.ranked]
-    lead = next(
-        (m for m in ranked if m.name == ("stoi" if task == "mask" else "eer")), next(iter(ranked), None)
-    )
+    lead = next((metric for metric in ranked if metric.leads == task), next(iter(ranked), None))
     rows.sort(key=lambda row: (row.system.oracle, _place(row, lead)))
 
     headline = [metric for metric in metrics if metric.headline]

@@ -1,11 +1,18 @@
 """maskbench cache"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pytest_maskbench.data.cache import store as cache
 from pytest_maskbench.data.corpora.librispeech import remove_librispeech
 from pytest_maskbench.messages import first_few
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--clear", action="store_true", help="remove stimuli and models; they are made again"
+    )
+    command.add_argument("--clear-downloads", action="store_true", help="remove downloaded speech")
 
 
 def run(arguments: Namespace) -> None:

@@ -1,8 +1,10 @@
 """maskbench compare"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from pytest_maskbench.board.board import Board
+from pytest_maskbench.cli.gating import add_tolerance
 from pytest_maskbench.cli.printing import printing
 from pytest_maskbench.errors import ResultsError
 from pytest_maskbench.gates.judging import Gates
@@ -11,6 +13,14 @@ from pytest_maskbench.results.file import read_results, results_file
 from pytest_maskbench.results.folder import refuse_superseded
 from pytest_maskbench.results.model import GateSettings
 from pytest_maskbench.run.baseline_file import read_baseline, why_not_whole
+from pytest_maskbench.run.conclude import Conclusion, judged
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("baseline", type=Path, metavar="BASELINE")
+    command.add_argument("new", type=Path, metavar="NEW")
+    command.add_argument("--markdown", action="store_true", help="print Markdown for a pull request")
+    add_tolerance(command)
 
 
 def run(arguments: Namespace) -> int:
@@ -20,9 +30,8 @@ def run(arguments: Namespace) -> int:
     if problem := why_not_whole(new):
         raise ResultsError(f"{arguments.new} cannot pass: {problem}.")
     board = Board(new)
-    gate_report = Gates(GateSettings(tolerances=new.gates.tolerances + arguments.tolerance)).judge(
-        board, baseline
-    )
+    gates = Gates(GateSettings(tolerances=new.gates.tolerances + arguments.tolerance))
+    gate_report = judged(board, gates, baseline)
     if arguments.markdown:
         print(gates_markdown(board, gate_report), end="")
     else:
@@ -30,4 +39,4 @@ def run(arguments: Namespace) -> int:
             show_gates(screen, gate_report)
             for line in failures(board):
                 screen.line(f"FAIL  {line}", "red")
-    return int(not gate_report.passed or bool(failures(board)))
+    return int(not Conclusion(board, gate_report).passed)

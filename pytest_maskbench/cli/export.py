@@ -1,14 +1,23 @@
 """maskbench export"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from rich.console import Console
 from rich.progress import track
 
+from pytest_maskbench.cli.arguments import add_data, add_output, count
 from pytest_maskbench.pipelines.enhancement.export import Export
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import load_suite
 from pytest_maskbench.threads import one_thread
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("--suite", default="demo", metavar="NAME", help="demo, librispeech or a YAML file")
+    command.add_argument("--training", type=count, metavar="N", help="at most N training pairs")
+    command.add_argument("--units", action="store_true", help="also unit energies and ideal masks, as .mat")
+    add_data(command)
+    add_output(command, "maskbench-export")
 
 
 def run(arguments: Namespace) -> None:

@@ -1,9 +1,13 @@
 """maskbench fetch"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from pytest_maskbench.data.cache.store import downloads_folder
 from pytest_maskbench.data.corpora.librispeech import fetch_librispeech
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("suite", nargs="?", default="librispeech", choices=["librispeech"])
 
 
 def run(arguments: Namespace) -> None:

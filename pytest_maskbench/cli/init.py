@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -20,6 +20,10 @@ _CONFIGURATIONS = {
     "setup.cfg": b"[tool:pytest]",
 }
 BASELINE = "baseline.json"
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("folder", nargs="?", type=Path, default=Path(), help="default: here")
 
 
 def run(arguments: Namespace) -> None:

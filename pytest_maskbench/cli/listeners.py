@@ -1,13 +1,21 @@
 """maskbench listeners"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from pytest_maskbench.board.listening import mean_scores, validities
 from pytest_maskbench.board.scoring import Scoring
+from pytest_maskbench.cli.arguments import add_results, count
 from pytest_maskbench.cli.printing import printing
 from pytest_maskbench.data.listening import read_listening_scores
 from pytest_maskbench.report.sentences import condition_text, number
 from pytest_maskbench.results.file import read_results
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add_results(command, nargs=None)
+    command.add_argument("scores", type=Path, metavar="SCORES", help="a CSV of system, condition, score")
+    command.add_argument("--pairs", type=count, default=5, metavar="N", help="misordered pairs to list")
 
 
 def run(arguments: Namespace) -> None:

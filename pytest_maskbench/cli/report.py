@@ -1,14 +1,23 @@
 """maskbench report"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from pytest_maskbench.board.board import Board
-from pytest_maskbench.cli.runs import evidence_beside, read_runs, show
+from pytest_maskbench.cli.arguments import add_output, add_results
+from pytest_maskbench.cli.printing import printing
 from pytest_maskbench.errors import ResultsError
+from pytest_maskbench.gates.judging import GateReport
 from pytest_maskbench.report.output import write_output
 from pytest_maskbench.results.combine import latest_of_each
-from pytest_maskbench.results.file import FILE_NAME, results_file
+from pytest_maskbench.results.evidence import evidence_beside
+from pytest_maskbench.results.file import FILE_NAME, read_results, results_file
 from pytest_maskbench.results.folder import claim, refuse_superseded
+from pytest_maskbench.run.conclude import Conclusion
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add_results(command, nargs="+")
+    add_output(command, "maskbench-report")
 
 
 def run(arguments: Namespace) -> None:
@@ -19,8 +28,9 @@ def run(arguments: Namespace) -> None:
     with claim(arguments.out):
         if in_place:  # writing them again would pass older results off as the last run's
             refuse_superseded(arguments.out)
-        runs = read_runs(list(inputs.values()))
+        runs = {str(path): read_results(path) for path in inputs.values()}
         results = latest_of_each(runs) if len(runs) > 1 else next(iter(runs.values()))
         board = Board(results, list(runs.values()))
         page = write_output(board, evidence_beside(arguments.results, results), arguments.out)
-    show(board, page)
+    with printing() as screen:
+        Conclusion(board, GateReport([]), page).show(screen)

@@ -1,9 +1,10 @@
 """maskbench suites"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
 from pytest_maskbench.board.notes import notes_on_suite
+from pytest_maskbench.cli.arguments import add_data
 from pytest_maskbench.cli.printing import printing
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER
 from pytest_maskbench.messages import first_few
@@ -11,6 +12,11 @@ from pytest_maskbench.suites.design import TASKS
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import BUILT_IN, load_suite
 from pytest_maskbench.suites.utterance import Utterance
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("suites", nargs="*", metavar="SUITE", help="a name or a YAML file")
+    add_data(command)
 
 
 def run(arguments: Namespace) -> None:

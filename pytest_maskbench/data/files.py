@@ -1,9 +1,10 @@
 """Writing files so that a reader never sees half of one, and a failure keeps the old one."""
 
 import hashlib
+import os
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -98,3 +99,16 @@ def integers_digest(integers: Array) -> str:
 def digest_of(*parts: object) -> str:
     """SHA-256 of built-in strings, numbers and containers, the same on every machine."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def distinct_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's stem or folder's name; with more where those repeat, as in a/scores and b/scores."""
+    whole = [Path(os.path.normpath(path.absolute())) for path in paths]
+    own = [path.name if path.is_dir() else path.stem for path in whole]
+    above = [f"{path.parent.name}/{name}" for path, name in zip(whole, own, strict=True)]
+    for names in (own, [path.name for path in whole], above):
+        if len(set(names)) == len(names):
+            return names
+    raise DataError(
+        "Two of these have the same name, and a system is named by its file or folder. Rename one."
+    )

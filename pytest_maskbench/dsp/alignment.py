@@ -7,10 +7,11 @@ import numpy as np
 import scipy.fft
 
 from pytest_maskbench.arrays import Floats
-from pytest_maskbench.dsp.delay import LONGEST_DELAY_S, common_lag, match_phase
+from pytest_maskbench.dsp.delay import common_lag, match_phase
 from pytest_maskbench.dsp.envelope_delay import envelope_delay
 from pytest_maskbench.dsp.resampling import GAP_SECONDS, to_length
 from pytest_maskbench.errors import InputError
+from pytest_maskbench.limits import LONGEST_DELAY_S
 
 DELAY_SPREAD_S = 0.01
 ENVELOPE_STEP_S = 0.001  # envelopes give a system's delay to within one such step

@@ -17,8 +17,8 @@ import scipy.fft
 from pytest_maskbench.arrays import Array, Floats, as_waveform
 from pytest_maskbench.dsp.checks import sample_rate
 from pytest_maskbench.dsp.compiled import copy_at_unit_peak
+from pytest_maskbench.limits import LONGEST_DELAY_S
 
-LONGEST_DELAY_S = 0.5
 PEAK_WIDTH_S, NEARBY_S = 0.002, 0.015
 FADE_S = 0.01
 EMPTY = 1e-3  # of a spectrum's root mean square

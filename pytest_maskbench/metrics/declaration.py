@@ -21,6 +21,14 @@ class Metric(Stored):
     role: Literal["headline", "ranked", "described", "recorded"] = "ranked"
     """A headline metric is ranked, checked for disagreement and gated. One that is only described has a
     column but no rank, and one that is only recorded has neither."""
+    leads: Task | None = None
+    """The task whose tables it sorts, where they have it."""
+    prominent: bool = False
+    """Among the default columns, though it is not a headline metric."""
+    explains: bool = False
+    """Shown beside a disagreement, as something that may lie behind it."""
+    predicts_listeners: bool = False
+    """Quoted beside a disagreement, as the share of words that listeners would get right."""
     gated: bool = False
     """Gated against a baseline by default, though it is not a headline metric."""
     tolerance: float = 0.0
@@ -31,10 +39,12 @@ class Metric(Stored):
     """False if a system that works can still lack it, as an enhancer lacks a mask's measures."""
     of_system: bool = False
     """It describes the system, whatever the condition, and so is gated on the mean alone."""
-    reproducible: bool = True
-    """False keeps it out of results.csv, which is the same in every run."""
+    in_csv: bool = True
+    """False for what varies from run to run, since results.csv does not."""
     built_in: bool = True
     version: int = 1
+    model: str = ""
+    """What it was measured with, such as a recogniser, if there is a choice."""
 
     @property
     def sign(self) -> int:
@@ -52,4 +62,5 @@ class Metric(Stored):
     @property
     def edition(self) -> str:
         """Values can be compared only if they are of one edition."""
-        return f"version {self.version}"
+        owner, model = "" if self.built_in else "the project's ", self.model and f" with {self.model}"
+        return f"{owner}version {self.version}{model}"

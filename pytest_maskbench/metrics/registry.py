@@ -1,20 +1,35 @@
-"""Finding a built-in metric by name."""
+"""Every built-in measure, in the order of the tables."""
 
-from collections.abc import Collection
-
-from pytest_maskbench.metrics.declaration import Metric, Task
-from pytest_maskbench.metrics.mask_catalog import MASK_METRICS
+from pytest_maskbench.metrics.mask import agreement, best_threshold, clustering, error_patterns, mean_field
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
+from pytest_maskbench.metrics.waveform import (
+    conduct,
+    derived,
+    predicted_words,
+    reference_eer,
+    sdr,
+    stoi_measures,
+)
 
-CATALOG = {metric.name: metric for metric in (*MASK_METRICS, *SPEAKER_METRICS)}
-TIMING = "real_time_factor"
-
-
-def listed_metrics(listed: Collection[str] | None) -> dict[str, Metric]:
-    """Each task's metrics, narrowed to a suite's `metrics` if that lists any of them."""
-    narrowed = {task for name in listed or () for task in CATALOG[name].tasks}
-    tasks: dict[str, tuple[Task, ...]] = {
-        name: tuple(task for task in metric.tasks if task not in narrowed or name in (listed or ()))
-        for name, metric in CATALOG.items()
-    }
-    return {name: CATALOG[name].model_copy(update={"tasks": own}) for name, own in tasks.items() if own}
+MEASURES = [
+    agreement.HIT_MINUS_FA,
+    derived.DERIVED_HIT_MINUS_FA,
+    stoi_measures.STOI,
+    stoi_measures.ESTOI,
+    predicted_words.PREDICTED_WORDS,
+    reference_eer.REFERENCE_EER,
+    sdr.SI_SDR,
+    clustering.GAMMA,
+    derived.DERIVED_GAMMA,
+    mean_field.MEAN_FIELD,
+    agreement.RATES,
+    derived.DERIVED_RATES,
+    agreement.IBM_RATIO,
+    error_patterns.ERROR_PATTERNS,
+    best_threshold.THRESHOLD,
+    conduct.CONDUCT,
+]
+CATALOG = {
+    metric.name: metric
+    for metric in (*(m for measure in MEASURES for m in measure.metrics), *SPEAKER_METRICS)
+}

@@ -6,8 +6,8 @@ from types import ModuleType
 
 from pytest_maskbench.errors import InputError
 from pytest_maskbench.systems.declaration import Declaration, declarations_in, declarations_of, name_of
-from pytest_maskbench.systems.system import UNPROCESSED, System, systems_of
-from pytest_maskbench.systems.user_metric import UserMetric, user_metric
+from pytest_maskbench.systems.system import System, systems_of
+from pytest_maskbench.systems.user_metric import UserMetric
 
 
 class Discovery:
@@ -16,7 +16,7 @@ class Discovery:
         """Each with the pytest argument that runs it."""
         self.files: list[str] = []
         self.skipped: list[str] = []
-        self._metrics: list[tuple[Declaration, str]] = []
+        self.metrics: list[UserMetric] = []
         self._found: dict[Declaration, list[System]] = {}
 
     def in_module(self, module: ModuleType, nodeid: str) -> list[System]:
@@ -49,23 +49,6 @@ class Discovery:
     def _add(self, declaration: Declaration, name: str) -> list[System]:
         if declaration not in self._found:
             is_metric = declaration.kind == "metric"
-            self._metrics += [(declaration, name)] if is_metric else []
+            self.metrics += [UserMetric(declaration, name)] if is_metric else []
             self._found[declaration] = [] if is_metric else systems_of(declaration, name)
         return self._found[declaration]
-
-    def checked_metrics(self) -> list[UserMetric]:
-        metrics = [user_metric(*found) for found in self._metrics]
-        names = [metric.name for metric in metrics]
-        for name in {name for name in names if names.count(name) > 1}:
-            raise InputError(f"Two metrics are called {name}. Give one another name=.")
-        return metrics
-
-    def check_names(self) -> None:
-        taken = {UNPROCESSED: "the row of unprocessed mixtures"}
-        for system, where in self.systems.items():
-            if system.name in taken:
-                raise InputError(
-                    f"Two systems are called {system.name}: {taken[system.name]} and {where}. "
-                    "Give one another name=."
-                )
-            taken[system.name] = where

@@ -11,20 +11,29 @@ from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.systems.system import System
 
 
-class SystemItem(pytest.Item):
+class SystemItem(pytest.Function):
+    """A Function, so that autouse fixtures and `usefixtures` run around it."""
+
     def __init__(
-        self, *, system: System, condition: Condition, perform: Callable[["SystemItem"], None], **node: Any
+        self,
+        *,
+        system: System,
+        condition: Condition,
+        perform: Callable[["SystemItem"], None],
+        nodeid: str,
+        **node: Any,
     ) -> None:
-        super().__init__(**node)
+        def stand_in() -> None:
+            """Bears the system's marks. The system's own parameters are not fixtures."""
+
+        vars(stand_in)["pytestmark"] = getattr(system.declaration.target, "pytestmark", [])
+        super().__init__(callobj=stand_in, **node)
+        self._nodeid = nodeid
         self.system = system
         self.condition = condition
         self._perform = perform
         self.message: dict[str, str] = {}
         """For the controller. Text only, since anything else can kill an xdist worker."""
-        marks: Any = getattr(system.declaration.target, "pytestmark", [])
-        for mark in marks if isinstance(marks, list) else [marks]:
-            self.own_markers.append(mark.mark if isinstance(mark, pytest.MarkDecorator) else mark)
-            self.keywords[mark.name] = mark
 
     def runtest(self) -> None:
         __tracebackhide__ = True
@@ -32,7 +41,7 @@ class SystemItem(pytest.Item):
             self._perform(self)
         except MaskbenchError as error:
             self.message["reason"] = error.publishable
-            separator = "," if str(error).startswith(("utterance ", "enrolment ")) else ":"
+            separator = "," if str(error).startswith(("utterance", "enrolment ")) else ":"
             failure = SystemFailure(f"{self.system.name} on {self.condition.name}{separator} {error}")
             for note in getattr(error, "__notes__", ()):
                 failure.add_note(note)
@@ -42,7 +51,7 @@ class SystemItem(pytest.Item):
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if self.config.getoption("fulltrace"):
-            return super().repr_failure(excinfo, style)
+            return super().repr_failure(excinfo)
         excinfo.traceback = excinfo.traceback.cut(path=Path(__file__)).filter(excinfo)
         if isinstance(excinfo.value, SystemFailure) and not excinfo.traceback:
             return "\n".join([str(excinfo.value), *getattr(excinfo.value, "__notes__", ())])

@@ -17,11 +17,13 @@ _VALUES = {
     "data": ("DIR", "a folder that holds LibriSpeech/, instead of downloading it"),
     "out": ("DIR", f"where the results go (default: {DEFAULT_OUTPUT})"),
     "baseline": ("FILE", "fail on a loss against this results.json"),
+    "keep_audio": ("DIR", "save every output as DIR/system/condition/recording.wav"),
     "shard": ("I/N", "run part I of N, counted from 1; then use maskbench merge"),
 }
 _LISTS = {
     "gate": ("GATE", "a threshold, such as 'my_*[babble*] stoi >= 0.62'"),
     "tolerance": ("METRIC=LOSS", "the loss against the baseline that may pass"),
+    "metric": ("NAME", "also take an optional measure: pesq, dnsmos, words or words=MODEL"),
     "system": ("MODULE:ATTR", "also run this decorated system from an installed package"),
 }
 

@@ -6,11 +6,10 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
-from pytest_maskbench.progress import Progress, silent
+from pytest_maskbench.progress import SECONDS_IN_A_LOG, Progress, silent
 from pytest_maskbench.report.escaping import terminal_text
 
 SECONDS_ON_A_TERMINAL = 0.25
-SECONDS_IN_A_LOG = 30
 
 
 @contextmanager

@@ -2,32 +2,32 @@
 
 import time
 from collections.abc import Generator, Iterator
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
 import pytest
 
-from pytest_maskbench.errors import DataError, InputError, MaskbenchError, SuiteError
+from pytest_maskbench.errors import InputError, MaskbenchError
 from pytest_maskbench.plugin import options
 from pytest_maskbench.plugin.discovery import Discovery
 from pytest_maskbench.plugin.items import Refusal, SystemItem
 from pytest_maskbench.plugin.outcomes import is_gate
-from pytest_maskbench.plugin.plan import plan_of
 from pytest_maskbench.plugin.progress import progress_of
-from pytest_maskbench.plugin.run import Run
+from pytest_maskbench.plugin.settings import Settings
 from pytest_maskbench.results.journal import SavedItem, Stamp, entry_name
 from pytest_maskbench.results.model import Results
 from pytest_maskbench.results.sketch import same_outputs
-from pytest_maskbench.run.execute import Runner
+from pytest_maskbench.run.execute import Executor
+from pytest_maskbench.run.plan import Entrant, plan, with_own_metrics
 from pytest_maskbench.run.resume import Sources
 from pytest_maskbench.systems.declaration import declarations_of
 from pytest_maskbench.systems.system import System
 
 
 class Worker:
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._started = time.time()
         self._discovery = Discovery()
         self._saved: dict[SystemItem, Stamp] = {}
@@ -37,11 +37,11 @@ class Worker:
         self.plan: Results | None = None
 
     def pytest_sessionstart(self) -> None:
-        plugins = self._run.config.pluginmanager
+        plugins = self._settings.config.pluginmanager
         # With --lf, every file is still loaded: a system that is not seen would count as vanished.
         plugins.set_blocked("lfplugin-collskip")
         last_failed = getattr(plugins.get_plugin("lfplugin"), "lastfailed", {})
-        if self._run.config.getoption("lf", False) and any(map(is_gate, last_failed)):
+        if self._settings.config.getoption("lf", False) and any(map(is_gate, last_failed)):
             # A failed gate can be judged again only on everything.
             last_failed.clear()
 
@@ -75,7 +75,7 @@ class Worker:
                 condition=condition,
                 perform=self._perform,
             )
-            for condition in self._run.stimuli.suite.conditions[system.task]
+            for condition in self._settings.request.stimuli.suite.conditions[system.task]
         ]
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -104,7 +104,7 @@ class Worker:
         """From conftest files and installed packages, which have no collector of their own."""
         plugins = (plugin for _, plugin in session.config.pluginmanager.list_name_plugin())
         for module in (p for p in plugins if isinstance(p, ModuleType) and p.__name__.endswith("conftest")):
-            file = self._run.from_root(Path(str(module.__file__)))
+            file = self._settings.from_root(Path(str(module.__file__)))
             for system in self._discovery.in_module(module, file):
                 yield from self._items(system, session, file)
         for reference in options.values(session.config, "maskbench_system"):
@@ -113,79 +113,90 @@ class Worker:
 
     def _mistake(self, error: MaskbenchError) -> str:
         """A usage error; but xdist would show a worker's as a crash, so there it is a failed test."""
-        if not hasattr(self._run.config, "workerinput"):
+        if not hasattr(self._settings.config, "workerinput"):
             raise pytest.UsageError(str(error)) from None
         return str(error)
 
     def _make_plan(self, items: list[pytest.Item]) -> str | None:
         """Returns the reason, if a gate is already sure to fail."""
-        run, discovery = self._run, self._discovery
-        discovery.check_names()
-        self._check_there_is_work()
-        self._metrics = discovery.checked_metrics()
-        suite = run.stimuli.suite
-        declared = sorted(metric.declared.model_dump_json() for metric in self._metrics)
-        setting = suite.fingerprint, suite.settings.metrics, declared, run.wants_evidence
-        self._sources = Sources(run.config.rootpath, setting, self._started)
-
-        ours = [item for item in items if isinstance(item, SystemItem)]
-        selected = {(item.system.name, item.condition.name) for item in ours}
-        self.plan = plan = plan_of(run, discovery, selected, self._metrics, self._sources)
-        run.gates.check_metrics(plan)
-        self._keep_own_shard(items, ours)
-        self._saved = {item: stamp for item in ours if (stamp := self._current_stamp(item))}
-        unmatched = [t.unmatched(plan).message for t in run.gates.thresholds if not t.matches(plan)]
-        # Where some systems were left out on purpose, the gate still fails, but the rest is worth running.
-        left_out = {system.name for system in discovery.systems} - {name for name, _ in selected}
-        whole = not (left_out or self._unloaded_files)
-        return run.briefing["refusal"] or (unmatched[0] if unmatched and whole else None)
-
-    def _check_there_is_work(self) -> None:
-        suite, systems = self._run.stimuli.suite, self._discovery.systems
-        if not systems and not self._unloaded_files:
+        settings, discovery = self._settings, self._discovery
+        if not discovery.systems and not self._unloaded_files:
             raise InputError(
                 "--maskbench found no systems. Decorate one with @mb.mask_estimator, @mb.enhancer or "
                 "@mb.speaker_model in a bench_*.py that pytest collects, or run `maskbench init`."
             )
-        if systems and not any(suite.conditions[system.task] for system in systems):
-            raise SuiteError(f"The suite {suite.name} has no condition for any of these systems.")
+        request = settings.request
+        request = replace(
+            request, selection=with_own_metrics(request.selection, discovery.metrics, request.stimuli)
+        )
+        self._executor = Executor(request)
+        self._sources = Sources(settings.config.rootpath, request, discovery.metrics, self._started)
+
+        ours = [item for item in items if isinstance(item, SystemItem)]
+        selected = {(item.system.name, item.condition.name) for item in ours}
+        entrants = [self._entrant(*found) for found in discovery.systems.items()]
+        self.plan = planned = plan(request, entrants, settings.provenance, selected).changed(
+            shard=settings.shard,
+            loaded=sorted(set(discovery.files)),
+            skipped=sorted(set(discovery.skipped)),
+        )
+        settings.gates.check_metrics(planned)
+        self._keep_own_shard(items, ours)
+        self._last_items = {item.system: item for item in items if isinstance(item, SystemItem)}
+        # An item that is reused has no audio to keep.
+        self._saved = {i: stamp for i in ours if not request.keep_audio and (stamp := self._current_stamp(i))}
+        unmatched = [
+            t.unmatched(planned).message for t in settings.gates.thresholds if not t.matches(planned)
+        ]
+        # Where some systems were left out on purpose, the gate still fails, but the rest is worth running.
+        left_out = {system.name for system in discovery.systems} - {name for name, _ in selected}
+        whole = not (left_out or self._unloaded_files)
+        return settings.for_workers["refusal"] or (unmatched[0] if unmatched and whole else None)
+
+    def _entrant(self, system: System, target: str) -> Entrant:
+        file = target.partition("::")[0] if "::" in target else None
+        return Entrant(system, target, self._settings.command(target), file, self._sources.code(system))
 
     def _keep_own_shard(self, items: list[pytest.Item], ours: list[SystemItem]) -> None:
         """Shards are runs of neighbouring items, so that few of them have to fit the same system."""
-        if not self._run.shard:
+        if not self._settings.shard:
             return
-        number, total = self._run.shard
+        number, total = self._settings.shard
         ordered = sorted(ours, key=lambda item: (item.system.name, item.condition.name))
         others = {item for place, item in enumerate(ordered) if place * total // len(ordered) != number - 1}
-        self._run.config.hook.pytest_deselected(items=[item for item in items if item in others])
+        self._settings.config.hook.pytest_deselected(items=[item for item in items if item in others])
         items[:] = [item for item in items if item not in others]
 
     def _current_stamp(self, item: SystemItem) -> Stamp | None:
-        saved = self._run.briefing["stamps"].get(entry_name(item.system.name, item.condition.name))
+        saved = self._settings.for_workers["stamps"].get(entry_name(item.system.name, item.condition.name))
         stamp = Stamp.model_validate_json(saved) if saved else None
         return stamp if stamp and self._sources.is_current(item.system, stamp) else None
 
-    @cached_property
-    def _runner(self) -> Runner:
-        return Runner(self._run.stimuli, self._metrics, evidence=self._run.wants_evidence)
-
     def _perform(self, item: SystemItem) -> None:
         system, condition = item.system, item.condition
-        for path in system.files:
-            if not path.exists():
-                raise DataError(f"{path} does not exist. A relative path starts at the file that names it.")
         with progress_of(item) as progress:
             if system.task == "mask" and condition.name not in self._unprocessed_sent:
-                item.message["unprocessed"] = self._runner.unprocessed(condition, progress).model_dump_json()
+                floor = self._executor.run(None, condition, lambda doing: progress(f"unprocessed, {doing}"))
+                item.message["unprocessed"] = floor.model_dump_json()
                 self._unprocessed_sent.add(condition.name)
-            probes = self._runner.probes(system, progress)
+            probes = self._executor.probes(system, progress)
             if item in self._saved and same_outputs(self._saved[item].probes, probes):
                 item.message["reused"] = "yes"
                 return
-            part = self._runner.run(system, condition, progress)
-        item.message["entry"] = SavedItem(
+            part = self._executor.run(system, condition, progress)
+        item.message["finished"] = SavedItem(
             stamp=self._sources.stamp(system, probes), part=part
         ).model_dump_json()
+
+    def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
+        if not isinstance(item, SystemItem):
+            return
+        # An xdist worker cannot know whether it will meet a system again. It builds it anew if it does.
+        moves_on = (
+            hasattr(item.config, "workerinput") and getattr(nextitem, "system", None) is not item.system
+        )
+        if moves_on or self._last_items[item.system] is item:
+            self._executor.release(item.system)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.dsp.compiled import kernel
 from pytest_maskbench.errors import InputError
 from pytest_maskbench.reference.features import mfcc
-from pytest_maskbench.systems.inputs import Audio
 from pytest_maskbench.threads import one_thread
 
 MOST_RECORDINGS = 1000

@@ -1,80 +1,61 @@
-"""results.csv and disagreements.csv, and results.csv's table as a DataFrame."""
+"""The rows of results.csv and disagreements.csv."""
 
-import io
-import os
-from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pytest_maskbench.board.board import Board
-from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.report.escaping import Number, csv_table
-from pytest_maskbench.results.file import read_results
 
-if TYPE_CHECKING:
-    import pandas as pd
-
+DECIMALS = 6
 RESULTS_COLUMNS = ("system", "task", "condition", "metric", "value", "ci_low", "ci_high", "n")
 DISAGREEMENT_COLUMNS = ("task", "condition", "metric_a", "metric_b", "preferred_by_a", "preferred_by_b", "p")
 
 
-def _decimal(value: float | None) -> Number:
-    return Number("" if value is None else f"{value:z.6f}")
+Rows = Iterator[tuple[Any, ...]]
+
+
+def result_rows(board: Board) -> Rows:
+    """With None for an undefined value."""
+    for task in board.tasks:
+        tables = [table for table in board.tables if table.task == task]
+        measured = {metric.name for table in tables for metric in table.metrics}
+        # Many speaker measures exist only for some suites, so they are listed only where they do.
+        names = [
+            name
+            for name, metric in board.results.metrics.items()
+            if task in metric.tasks and metric.in_csv
+            if task == "mask" or name in measured or metric.headline
+        ]
+        rows = [(row.system.name, table.condition, row.cells) for table in tables for row in table.rows]
+        for system, condition, cells in sorted(rows, key=lambda row: row[0]):
+            for name in names:
+                cell = cells.get(name)
+                numbers = (cell.value, cell.low, cell.high, cell.n) if cell else (None, None, None, 0)
+                yield system, task, condition, name, *numbers
+
+
+def disagreement_rows(board: Board) -> Rows:
+    for table in board.tables:
+        for flag in table.disagreements:
+            metrics, systems = (
+                (flag.a.metric.name, flag.b.metric.name),
+                (flag.preferred_by_a, flag.preferred_by_b),
+            )
+            yield table.task, table.condition, *metrics, *systems, flag.p
 
 
 def results_csv(board: Board) -> str:
-    return csv_table(RESULTS_COLUMNS, (row for task in board.tasks for row in _rows(board, task)))
-
-
-def _rows(board: Board, task: Task) -> Iterator[list[str]]:
-    tables = [table for table in board.tables if table.task == task]
-    measured = {metric.name for table in tables for metric in table.metrics}
-    # Many speaker measures exist only for some suites, so they are listed only where they do.
-    metrics = [
-        name
-        for name in board.results.metrics_of(task)
-        if board.results.metrics[name].reproducible
-        if task == "mask" or name in measured or board.results.metrics[name].headline
-    ]
-    rows = [(row.system.name, table.condition, row.cells) for table in tables for row in table.rows]
-    for system, condition, cells in sorted(rows, key=lambda row: row[0]):
-        for metric in metrics:
-            cell = cells.get(metric)
-            numbers = (
-                [*map(_decimal, (cell.value, cell.low, cell.high)), str(cell.n)]
-                if cell
-                else ["", "", "", "0"]
-            )
-            yield [system, task, condition, metric, *numbers]
+    return _csv(RESULTS_COLUMNS, result_rows(board), f"z.{DECIMALS}f")
 
 
 def disagreements_csv(board: Board) -> str:
-    rows = (
-        [
-            t.task,
-            t.condition,
-            f.a.metric.name,
-            f.b.metric.name,
-            f.preferred_by_a,
-            f.preferred_by_b,
-            f"{f.p:.3g}",
-        ]
-        for t in board.tables
-        for f in t.disagreements
-    )
-    return csv_table(DISAGREEMENT_COLUMNS, rows)
+    return _csv(DISAGREEMENT_COLUMNS, disagreement_rows(board), ".3g")
 
 
-def load_results(path: str | os.PathLike[str]) -> "pd.DataFrame":
-    """results.csv's table, from a results.json or the folder that holds it. Undefined values are NaN."""
-    import pandas as pd
+def _csv(columns: Sequence[str], rows: Rows, decimals: str) -> str:
+    def text(cell: object) -> str:
+        return (
+            Number(format(cell, decimals)) if isinstance(cell, float) else "" if cell is None else str(cell)
+        )
 
-    location = Path(path)
-    if location.suffix.lower() == ".csv":
-        location = location.with_suffix(".json")
-    text = results_csv(Board(read_results(location)))
-    types = dict(zip(RESULTS_COLUMNS, [str] * 4 + [float] * 3 + [int], strict=True))
-    table = pd.read_csv(io.StringIO(text), dtype=types, keep_default_na=False, na_values=[""])
-    for column in ("system", "condition"):
-        table[column] = table[column].str.removeprefix("'")
-    return table
+    return csv_table(columns, (list(map(text, row)) for row in rows))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.errors import ResultsError
-from pytest_maskbench.metrics.registry import CATALOG
+from pytest_maskbench.metrics.selection import listed_metrics
 from pytest_maskbench.results.file import read_results
 from pytest_maskbench.results.model import GateSettings, Results, SystemInfo
 from pytest_maskbench.systems.system import UNPROCESSED
@@ -52,7 +52,7 @@ def _alone(results: Results, system: SystemInfo) -> Results:
 
 
 def _has_standard_metrics(entry: Results) -> bool:
-    standard = {name for name, metric in CATALOG.items() if metric.ranked}
+    standard = {name for name, metric in listed_metrics(None).items() if metric.ranked}
     return standard <= entry.metrics.keys() and all(metric.built_in for metric in entry.metrics.values())
 
 

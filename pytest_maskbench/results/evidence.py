@@ -3,13 +3,14 @@
 import io
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.data.stored import Stored, StoredArray
+from pytest_maskbench.results.file import results_file
 from pytest_maskbench.results.model import Results
 from pytest_maskbench.suites.design import Design
 
@@ -51,10 +52,12 @@ def example_utterances(design: Design) -> list[int]:
 def _paths(results: Results, folder: Path) -> dict[str, Path]:
     """Named after the values that they illustrate, so that another run's files are never shown."""
     condition = example_condition(results.suite)
+    leading = next((name for name, metric in results.metrics.items() if metric.leads == "mask"), "")
     paths = {}
     for record in results.with_status("ok"):
-        if record.condition == condition and "stoi" in record.values:
-            name = digest_of(results.suite.fingerprint, record.system, record.values["stoi"].tobytes())
+        if record.condition == condition and record.values:
+            values = record.values[leading if leading in record.values else min(record.values)]
+            name = digest_of(results.suite.fingerprint, record.system, values.tobytes())
             paths[record.system] = folder / FOLDER / f"{name[:16]}.npz"
     return paths
 
@@ -86,6 +89,11 @@ def read_evidence(results: Results, folder: Path) -> dict[str, list[Example]]:
         except (OSError, ValueError, EOFError, TypeError, zipfile.BadZipFile):
             continue
     return evidence
+
+
+def evidence_beside(paths: Sequence[Path], results: Results) -> Evidence:
+    """`paths` are results files, or their folders."""
+    return {k: v for path in paths for k, v in read_evidence(results, results_file(path).parent).items()}
 
 
 def stored_evidence(folder: Path) -> set[Path]:

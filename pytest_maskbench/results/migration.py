@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pytest_maskbench.metrics.registry import listed_metrics
+from pytest_maskbench.metrics.selection import listed_metrics
 
 Json = dict[str, Any]
 
@@ -13,7 +13,8 @@ _RETIRED = {"predicted_words": {"role": "recorded"}}
 
 def from_format_1(content: Json) -> Json:
     versions = content.pop("metric_versions", {})
-    today = listed_metrics(content.pop("shown_metrics", None))
+    shown = content.pop("shown_metrics", None)
+    today = listed_metrics(shown, [] if shown else ["gamma_mean_field"])
     metrics = {
         name: metric.model_dump() | {"version": versions.get(name, 1)} | _RETIRED.get(name, {})
         for name, metric in today.items()

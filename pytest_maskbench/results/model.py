@@ -61,6 +61,8 @@ class Record(Stored):
     """Metrics that exist only for the condition as a whole."""
     scores: StoredArray | None = None
     """A score for each of the design's trials for this task."""
+    failures: dict[str, str] = {}
+    """The measures that failed on these outputs, each with the reason. Their metrics have no value."""
     repeatable: bool = True
     probes: StoredArray | None = None
     """A sketch of the system's outputs on a few fixed utterances, which changes when its behaviour does."""

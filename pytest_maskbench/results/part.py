@@ -8,3 +8,5 @@ from pytest_maskbench.results.model import Record
 class Part(Stored):
     record: Record
     examples: list[Example] = []
+    details: list[str] = []
+    """What failed, in full. It may quote anything, so it is for the terminal alone."""

@@ -1,81 +1,83 @@
-"""Runs any system on any condition of one suite, keeping what the items have in common."""
+"""Running any system on any condition of one suite, keeping what the items have in common."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+import gc
+from collections.abc import Iterator
 
 import numpy as np
 
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.data.cache.store import source_digest
-from pytest_maskbench.metrics.registry import listed_metrics
-from pytest_maskbench.pipelines.enhancement.measuring import Scorer
+from pytest_maskbench.errors import DataError
+from pytest_maskbench.pipelines.enhancement.instruments import Instruments
+from pytest_maskbench.pipelines.enhancement.kept_audio import KeptAudio
 from pytest_maskbench.pipelines.enhancement.pipeline import EnhancementPipeline
-from pytest_maskbench.pipelines.enhancement.reference_scores import reference_scorer
 from pytest_maskbench.pipelines.speaker.pipeline import SpeakerPipeline
 from pytest_maskbench.progress import Progress
 from pytest_maskbench.results.part import Part
+from pytest_maskbench.run.plan import Request
 from pytest_maskbench.suites.design import Condition
-from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.systems.system import System
-from pytest_maskbench.systems.user_metric import UserMetric
 from pytest_maskbench.threads import one_thread
 
 
-class Runner:
-    def __init__(self, stimuli: Stimuli, user_metrics: Sequence[UserMetric], *, evidence: bool) -> None:
-        self._stimuli = stimuli
-        self._user_metrics = user_metrics
-        self._evidence = evidence
-        self._tasks: dict[System, EnhancementPipeline | SpeakerPipeline] = {}
+class _NotWorthKeeping(Exception):
+    """Holds a part in which a measure failed, perhaps only this time."""
+
+
+class Executor:
+    def __init__(self, request: Request) -> None:
+        self._request, self._stimuli = request, request.stimuli
+        self._instruments = Instruments(request.selection, request.stimuli)
+        self._kept = KeptAudio(request.keep_audio, request.stimuli) if request.keep_audio else None
+        self._pipelines: dict[System | None, EnhancementPipeline | SpeakerPipeline] = {}
 
     def probes(self, system: System, progress: Progress) -> Floats:
         """What the system makes of a few utterances, in brief."""
         with one_thread():
-            return self._task(system).probes(progress)
+            return self._pipeline(system).probes(progress)
 
-    def run(self, system: System, condition: Condition, progress: Progress) -> Part:
-        with one_thread():
-            task = self._task(system)
-            if isinstance(task, SpeakerPipeline):
-                return Part(record=task.run(condition, progress))
-            return self._part(task, condition, progress)
-
-    def _task(self, system: System) -> EnhancementPipeline | SpeakerPipeline:
-        if system not in self._tasks:
-            self._tasks[system] = (
-                self._mask_task(system) if system.task == "mask" else SpeakerPipeline(system, self._stimuli)
-            )
-        return self._tasks[system]
-
-    def unprocessed(self, condition: Condition, progress: Progress) -> Part:
-        """It is the same in every run, so it is cached, unless users' code measures it."""
-
-        def measure() -> Part:
-            with one_thread():
-                return self._part(
-                    self._mask_task(None), condition, lambda doing: progress(f"unprocessed, {doing}")
-                )
+    def run(self, system: System | None, condition: Condition, progress: Progress) -> Part:
+        """Without a system, it gives the unprocessed row, which is the same in every run, and so is kept."""
+        metrics = self._request.selection.metrics.values()
+        if system or self._kept or not all(metric.built_in for metric in metrics):
+            return self._run(system, condition, progress)
 
         def entries() -> Iterator[dict[str, object]]:
-            yield {"json": np.frombuffer(measure().model_dump_json().encode(), np.uint8)}
+            part = self._run(None, condition, progress)
+            if part.details:
+                raise _NotWorthKeeping(part)
+            yield {"json": np.frombuffer(part.model_dump_json().encode(), np.uint8)}
 
-        if self._user_metrics:
-            return measure()
         code = source_digest("reference", "results", "pipelines")
-        settings = repr(
-            (self._evidence, self._stimuli.suite.settings.metrics, self._stimuli.design.conditions)
-        )
-        store = self._stimuli.cached(("unprocessed", condition.name, code, settings), entries)
-        return Part.model_validate_json(store.read(0)["json"].tobytes())
+        # The fingerprint leaves out the order of the conditions, and what the speakers say.
+        texts = [utterance.recording.text for utterance in self._stimuli.suite.roles.test]
+        settings = repr((self._request.wants_evidence, list(metrics), self._stimuli.design.conditions, texts))
+        try:
+            stored = self._stimuli.cached(("unprocessed", condition.name, code, settings), entries)
+        except _NotWorthKeeping as failed:
+            return failed.args[0]
+        return Part.model_validate_json(stored.read(0)["json"].tobytes())
 
-    def _part(self, task: EnhancementPipeline, condition: Condition, progress: Progress) -> Part:
-        record, examples = task.run(condition, progress)
-        return Part(record=record, examples=examples if self._evidence else [])
+    def release(self, system: System | None) -> None:
+        """Let go of a system's model, since those of a sweep would together fill a GPU."""
+        if self._pipelines.pop(system, None):
+            gc.collect()
 
-    def _mask_task(self, system: System | None) -> EnhancementPipeline:
-        return EnhancementPipeline(system, self._stimuli, self._scorer, self._user_metrics)
+    def _run(self, system: System | None, condition: Condition, progress: Progress) -> Part:
+        with one_thread():
+            part = self._pipeline(system).run(condition, progress)
+        return part if self._request.wants_evidence else part.model_copy(update={"examples": []})
 
-    @cached_property
-    def _scorer(self) -> Scorer | None:
-        eer = listed_metrics(self._stimuli.suite.settings.metrics).get("eer")
-        return reference_scorer(self._stimuli) if eer and "mask" in eer.tasks else None
+    def _pipeline(self, system: System | None) -> EnhancementPipeline | SpeakerPipeline:
+        if system not in self._pipelines:
+            for path in system.files if system else ():
+                if not path.exists():
+                    raise DataError(
+                        f"{path} does not exist. A relative path starts at the file that names it."
+                    )
+            self._pipelines[system] = (
+                SpeakerPipeline(system, self._stimuli)
+                if system and system.task == "speaker"
+                else EnhancementPipeline(system, self._stimuli, self._instruments, self._kept)
+            )
+        return self._pipelines[system]

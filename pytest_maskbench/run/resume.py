@@ -4,6 +4,7 @@ import os
 import sys
 import sysconfig
 import time
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -12,7 +13,9 @@ from pytest_maskbench.arrays import Floats
 from pytest_maskbench.data.cache.store import cache_folder, source_digest
 from pytest_maskbench.data.files import content_digest, digest_of, write_files
 from pytest_maskbench.results.journal import Stamp
+from pytest_maskbench.run.plan import Request
 from pytest_maskbench.systems.system import System
+from pytest_maskbench.systems.user_metric import UserMetric
 
 _NOT_THE_PROJECTS = (Path(__file__).parents[1], Path(sysconfig.get_path("stdlib")))
 
@@ -20,9 +23,13 @@ _NOT_THE_PROJECTS = (Path(__file__).parents[1], Path(sysconfig.get_path("stdlib"
 class Sources:
     """The project's loaded modules, and each system's `depends=` files."""
 
-    def __init__(self, root: Path, setting: object, started: float) -> None:
-        """`setting` stands for all else that decides a result, such as the suite."""
+    def __init__(self, root: Path, request: Request, own: Sequence[UserMetric], started: float) -> None:
         self._root, self._started = root, started
+        suite = request.stimuli.suite
+        # What a project's metric gives stands for whatever weights it has loaded.
+        samples = [(name, f"{value:.4g}") for metric in own for name, value in metric.sample.items()]
+        texts = [utterance.recording.text for utterance in suite.roles.test]
+        setting = suite.fingerprint, texts, repr(request.selection.metrics), samples, request.wants_evidence
         self._setting = digest_of(setting, sys.version, _installed_packages(), source_digest(""))
         self._modules: dict[str, str] = {}
         self._seen: set[str] = set()
@@ -65,7 +72,14 @@ class Sources:
 
     def _context(self, system: System) -> str:
         options = system.options
-        declared = (options.rate, options.oracle, repr(options.grid), options.threshold, options.delay)
+        declared = (
+            options.rate,
+            options.oracle,
+            repr(options.grid),
+            options.threshold,
+            options.delay,
+            options.batch,
+        )
         scoring = (options.llr, options.norm, options.cohort_size, options.calibrate)
         return digest_of(self._setting, system.declaration.kind, declared, scoring, self._files(system))
 

@@ -55,6 +55,10 @@ class Design(Stored):
     """False for a built-in suite whose data is not the whole of the standard data."""
     speakers: list[int] = []
     """The speaker of each test utterance."""
+    seconds: list[float] = []
+    """The length of each test utterance. Results of format 1 lack it."""
+    names: list[tuple[str, str]] = []
+    """Each test utterance's name and its speaker's, for a built-in suite. A user's own are private."""
     speakers_known: bool = True
     """If not, `speakers` holds one number throughout, and the file is the unit of sampling."""
     paired: PairedCorpus | None = None

@@ -150,6 +150,10 @@ def parse_suite(content: bytes, where: str) -> SuiteFile:
         raise SuiteError(f"{where}{line} is not valid YAML: {problem}.") from None
     if not isinstance(given, dict):
         raise SuiteError(f"{where} should hold keys and values, such as 'speech: corpus/eval'.")
+    return checked_settings(given, where)
+
+
+def checked_settings(given: dict[str, Any], where: str) -> SuiteFile:
     try:
         return SuiteFile.model_validate(given)
     except ValidationError as error:

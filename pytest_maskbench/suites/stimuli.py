@@ -1,19 +1,19 @@
 """A suite's test stimuli, made once, kept in the cache and read one at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from pytest_maskbench.arrays import Array, Bools, Floats
+from pytest_maskbench.arrays import Array, Floats
 from pytest_maskbench.data.cache.store import ArrayStore, source_digest
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER
 from pytest_maskbench.errors import TooLittleSpeechError
 from pytest_maskbench.metrics.mask.agreement import ideal_mask
-from pytest_maskbench.metrics.waveform.intelligibility import ListenerReference
+from pytest_maskbench.metrics.observation import Truth
 from pytest_maskbench.metrics.waveform.stoi import StoiReference
 from pytest_maskbench.suites.conditions.naming import PAIRED
 from pytest_maskbench.suites.conditions.pairs import read_pair
@@ -29,16 +29,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Stimulus:
-    """One test utterance in one mask condition, with all that every system is measured against."""
+    """One test utterance in one mask condition."""
 
-    index: int
-    """Its place among the suite's test utterances."""
     mix: Mix
-    energy: Floats
-    """The mixture's, on the suite's grid."""
-    ideal: Bools
-    stoi: StoiReference
-    listeners: ListenerReference
+    truth: Truth
+
+    @property
+    def index(self) -> int:
+        return self.truth.index
 
 
 class Stimuli:
@@ -46,6 +44,10 @@ class Stimuli:
         self.suite = suite
         self.test_scene = Scene(suite, "test")
         self.training_scene = Scene(suite, "training")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the cache for itself."""
+        return Stimuli, (self.suite,)
 
     def cached(self, purpose: tuple[str, ...], make: Callable[[], Iterable[Mapping[str, Any]]]) -> ArrayStore:
         """Arrays that belong to this suite. `purpose` must change with whatever else they depend on."""
@@ -74,6 +76,8 @@ class Stimuli:
             illustrative=suite.built_in == "demo",
             standard=suite.built_in != "librispeech" or suite.fingerprint == LIBRISPEECH_FINGERPRINT,
             speakers=[numbers[utterance.speaker] for utterance in suite.roles.test],
+            seconds=[utterance.seconds for utterance in suite.roles.test],
+            names=[(u.recording.id, u.speaker) for u in suite.roles.test] if suite.built_in else [],
             speakers_known=UNKNOWN_SPEAKER not in numbers,
             paired=_paired_corpus(suite) if suite.paired else None,
             training_speakers=len({utterance.speaker for utterance in suite.training}),
@@ -107,9 +111,23 @@ class Stimuli:
             self.test_scene.seed(utterance, condition),
             utterance if condition.name == PAIRED else None,
         )
-        mix = Mix(_clean(speech, index) * gain, stored["noise"], gain, seed, pair)
-        listeners = ListenerReference(**_fields(stored, "listeners/"))
-        return Stimulus(index, mix, stored["energy"], stored["ideal"], _stoi(speech, index), listeners)
+        target = _clean(speech, index)
+        mix = Mix(target * gain, stored["noise"], gain, seed, pair)
+        truth = Truth(
+            index=index,
+            speech=mix.speech,
+            mixture=mix.mixture,
+            target=target,
+            target_key=(self.suite.fingerprint, index, pair is None),
+            text=utterance.recording.text,
+            noise=condition.noise,
+            snr_db=condition.snr_db,
+            grid=self.suite.grid,
+            criterion_db=self.suite.signal.criterion_db,
+            energy=stored["energy"],
+            ideal=stored["ideal"],
+        )
+        return Stimulus(mix, truth)
 
     def for_speakers(self, condition: Condition) -> Iterator[Floats]:
         """Every test utterance as it is heard in a speaker condition. The arrays are read-only."""
@@ -144,19 +162,16 @@ class Stimuli:
 
     def _analyse(self, clean: Floats) -> dict[str, Any]:
         try:
-            reference = asdict(StoiReference.of(clean, self.suite.signal.rate))
+            StoiReference.of(clean, self.suite.signal.rate)
         except TooLittleSpeechError:
             return {"usable": False}
-        entry = {"usable": True, "clean": clean, "energy": self.suite.grid.energy(clean)}
-        return entry | {f"stoi/{name}": value for name, value in reference.items()}
+        return {"usable": True, "clean": clean, "energy": self.suite.grid.energy(clean)}
 
     def _mixture(self, condition: Condition, index: int) -> dict[str, Any]:
         grid, speech = self.suite.grid, self._speech(condition)
         mix = self.test_scene.mix(self.suite.roles.test[index], condition, _clean(speech, index))
         speech_energy = speech.read(index, "energy")[""] * mix.gain**2
-        listeners = ListenerReference.of(mix.speech, mix.mixture, grid.rate, stoi=_stoi(speech, index))
         return {
-            **{f"listeners/{name}": value for name, value in asdict(listeners).items()},
             "gain": mix.gain,
             "noise": mix.noise,
             "energy": grid.energy(mix.mixture),
@@ -173,10 +188,6 @@ def _clean(speech: ArrayStore, index: int) -> Floats:
     return speech.read(index, "clean")[""]
 
 
-def _stoi(speech: ArrayStore, index: int) -> StoiReference:
-    return StoiReference(**_fields(speech.read(index, "stoi/"), ""))
-
-
 def _paired_corpus(suite: Suite) -> PairedCorpus:
     offsets = [utterance.offset / utterance.rate for utterance in suite.roles.test if utterance.offset]
     return PairedCorpus(
@@ -185,12 +196,3 @@ def _paired_corpus(suite: Suite) -> PairedCorpus:
         offset_pairs=len(offsets),
         largest_offset_seconds=max(offsets, key=abs, default=0),
     )
-
-
-def _fields(stored: Mapping[str, Array], prefix: str) -> dict[str, Any]:
-    """A dataclass's fields, back from a store, which keeps numbers as arrays."""
-    return {
-        name.removeprefix(prefix): array if array.ndim else array.item()
-        for name, array in stored.items()
-        if name.startswith(prefix)
-    }

@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
@@ -21,6 +21,7 @@ class Options:
     name: str | None = None
     rate: int | None = None
     oracle: bool = False
+    batch: int | None = None
     params: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     depends: Sequence[Path] = ()
     grid: "Grid | None" = None
@@ -40,6 +41,7 @@ class Declaration:
     options: Options
     file: Path | None
     line: int
+    module: str = ""
 
 
 # By id, because an instance may be frozen or unhashable. Its declaration keeps it alive.
@@ -52,7 +54,14 @@ def declare(kind: Kind, target: Any, options: Options) -> None:
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back
     file = frame.f_globals.get("__file__")
-    declaration = Declaration(kind, target, options, Path(file).resolve() if file else None, frame.f_lineno)
+    declaration = Declaration(
+        kind,
+        target,
+        options,
+        Path(file).resolve() if file else None,
+        frame.f_lineno,
+        frame.f_globals.get("__name__", ""),
+    )
     _by_target.setdefault(id(target), []).append(declaration)
     frame.f_globals.setdefault(_DECLARED_HERE, []).append(declaration)
 
@@ -85,3 +94,18 @@ def name_of(declaration: Declaration, variables: Sequence[str]) -> str:
     target = declaration.target
     own = target.name if isinstance(target, Path) else getattr(target, "__name__", type(target).__name__)
     return own if own in variables or not variables else variables[-1]
+
+
+def declared(target: object) -> dict[Declaration, str]:
+    """The declarations of one object, each with its name. Of those that share a name, the latest counts."""
+    inner = target
+    while not declarations_of(inner) and hasattr(inner, "__wrapped__"):
+        inner = inner.__wrapped__
+    named = {}
+    for declaration in declarations_of(inner):
+        variables = getattr(sys.modules.get(declaration.module), "__dict__", {})
+        # A notebook also binds what a cell gave to _, _7 and so on.
+        names = [name for name, value in variables.items() if value is target and not name.startswith("_")]
+        # Another decorator above ours is part of the system.
+        named[name_of(declaration, names)] = replace(declaration, target=target)
+    return {declaration: name for name, declaration in named.items()}

@@ -3,24 +3,27 @@
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, TypeVar, Unpack, get_args, overload
 
 from pytest_maskbench.errors import InputError
+from pytest_maskbench.limits import LONGEST_DELAY_S
 from pytest_maskbench.systems.declaration import Kind, Norm, Options, declare
 
 if TYPE_CHECKING:
     from pytest_maskbench.dsp.grid import Grid
 
 T = TypeVar("T")
+Direction = Literal["higher", "lower", "none"]
 PathLike = str | os.PathLike[str]
-MAX_DELAY_SECONDS = 0.5
 
 
 class _Shared(TypedDict, total=False):
     name: str
     rate: int
+    batch: int
     params: Mapping[str, Iterable[Any]]
     depends: PathLike | Iterable[PathLike]
 
@@ -68,6 +71,7 @@ def mask_estimator(target: Any = None, /, **options: Any) -> Any:
     name: its row in the tables. rate: the rate that it works at, in Hz.
     grid: `STFT(...)` or `Gammatone(...)`; by default the suite's.
     threshold: the gain above which a soft mask counts as keeping a unit; by default, its best.
+    batch: it takes a list of up to this many mixtures, and returns a list.
     params: lists of keyword arguments; each combination is a row.
     depends: files, such as weights, whose change makes a saved result stale.
     oracle: it receives `mixture.oracle`, and is ranked only among oracles.
@@ -115,22 +119,29 @@ def folder(path: PathLike, /, **options: Unpack[_FolderOptions]) -> Path:
 
 def metric(
     *,
-    direction: Literal["higher", "lower", "none"],
+    direction: Direction | Mapping[str, Direction],
     name: str | None = None,
     unit: str = "",
     tolerance: float = 0.0,
     version: int = 1,
+    batch: int | None = None,
 ) -> _Decorator:
     """Add a measure `f(clean, processed, rate) -> float`, taken on each utterance of every mask system.
 
-    direction: which way is better. tolerance: the loss that a baseline gate lets through.
+    It also receives `mixture=` and `text=` if it has parameters of those names. It may return a dict of
+    numbers, each a metric called NAME_KEY. A class is built once, and then called.
+
+    direction: which way is better: "higher", "lower" or "none", or a dict with one for each key.
+    tolerance: the loss that a baseline gate lets through.
     version: raise it when the measure changes, so that old values are not compared with new.
-    The function also receives `mixture=` if it has a parameter of that name.
+    batch: it takes lists of up to this many utterances, and returns a list.
     """
-    if direction not in ("higher", "lower", "none"):
-        raise InputError(f"mb.metric: direction is {direction!r}, expected 'higher', 'lower' or 'none'.")
+    for each in direction.values() if isinstance(direction, Mapping) else [direction]:
+        if each not in get_args(Direction):
+            raise InputError(f"mb.metric: direction is {each!r}, expected 'higher', 'lower' or 'none'.")
     declared = {"direction": direction, "unit": unit, "tolerance": tolerance, "version": version}
-    return _decorate("metric", None, Options(name=name, metric=declared))
+    options = _checked("metric", {"name": name, "batch": batch}, _Shared)
+    return _decorate("metric", None, replace(options, metric=declared))
 
 
 def _decorate(kind: Kind, target: Any, options: Options) -> Any:
@@ -153,8 +164,9 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "rate": (lambda v: _is_number(v) and v == int(v) and 4000 <= v <= 192_000, "4000 to 192000 Hz"),
     "grid": (lambda v: hasattr(v, "apply") and not isinstance(v, type), "mb.STFT(...) or mb.Gammatone(...)"),
     "threshold": (lambda v: _is_number(v) and v >= 0, "a gain of 0 or more"),
-    "delay": (lambda v: _is_number(v) and abs(v) <= MAX_DELAY_SECONDS, "seconds, at most 0.5"),
+    "delay": (lambda v: _is_number(v) and abs(v) <= LONGEST_DELAY_S, "seconds, at most 0.5"),
     "norm": (lambda v: v in get_args(Norm), "'z', 't', 'h', 's' or 'as'"),
+    "batch": (lambda v: isinstance(v, Integral) and int(v) >= 1, "1 or more"),
     "cohort_size": (lambda v: isinstance(v, Integral) and int(v) >= 2, "2 or more"),
     "params": (
         lambda v: isinstance(v, Mapping) and all(_is_list(values) for values in v.values()),

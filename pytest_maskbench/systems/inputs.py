@@ -8,18 +8,10 @@ from typing import Generic, TypeVar, overload
 import numpy as np
 
 from pytest_maskbench.arrays import Array, Bools, Floats
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.dsp.grid import Grid
 from pytest_maskbench.dsp.stft import STFT
 from pytest_maskbench.metrics.mask.agreement import ideal_mask
-
-
-@dataclass(eq=False)
-class Audio:
-    """A recording for a speaker model. It is hashable, so features can be cached against it."""
-
-    samples: Floats
-    """Mono float32."""
-    rate: int
 
 
 @dataclass(eq=False)

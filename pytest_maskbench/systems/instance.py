@@ -1,53 +1,17 @@
 """A user's system, built and fitted once, with its faults turned into messages."""
 
 import inspect
-import random
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from pytest_maskbench.errors import DataError, InputError, MaskbenchError, SystemFailure
-from pytest_maskbench.suites.utterance import Utterance
+from pytest_maskbench.errors import InputError, MaskbenchError, SystemFailure
+from pytest_maskbench.systems.faults import guarded
+from pytest_maskbench.systems.seeding import seed_global_generators
 from pytest_maskbench.systems.system import System
-from pytest_maskbench.threads import users_threads
 
 # Their `fit` starts a training run with arguments of their own.
 FRAMEWORKS = {"fastai", "keras", "lightning", "pytorch_lightning", "sklearn", "tensorflow", "tf_keras"}
-
-
-def guarded(what: str, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
-    """Call users' code. Whatever it raises becomes the cause of a SystemFailure."""
-    __tracebackhide__ = True
-    try:
-        with users_threads():
-            return function(*arguments, **keywords)
-    except (Exception, SystemExit) as error:
-        if type(error).__module__ in ("bdb", "_pytest.outcomes"):
-            raise
-        mistaken = any(
-            word in str(error) for word in ("'Mixture'", "Mixture,", "not Mixture", "'Audio'", "not Audio")
-        )
-        hint = ". A system is given an object, not a tensor: the waveform is its .samples" if mistaken else ""
-        ours = f"{what}raised {type(error).__name__}"
-        raise SystemFailure(f"{ours}: {error}{hint}", ours + hint) from error
-
-
-@contextmanager
-def located(where: str, utterances: Sequence[Utterance] = ()) -> Iterator[None]:
-    """Says where a system failed, and keeps its own exception as the cause."""
-    try:
-        yield
-    except (InputError, DataError, SystemFailure) as error:
-        placed = SystemFailure(f"{where}: {error}", f"{where}: {error.publishable}")
-        for note in getattr(error, "__notes__", ()):
-            placed.add_note(note)
-        if utterances:
-            placed.add_note(f"The audio is {', '.join(u.recording.id for u in utterances)}.")
-        raise placed from (error.__cause__ if isinstance(error, SystemFailure) else None)
 
 
 class Instance:
@@ -70,7 +34,7 @@ class Instance:
                 raise
 
     def _built_and_fitted(self) -> Any:
-        _seed_global_generators()
+        seed_global_generators()
         built = target = self.system.declaration.target
         if inspect.isclass(target):
             built = guarded(f"{target.__name__}() ", partial(target, **self.system.arguments))
@@ -87,7 +51,13 @@ class Instance:
 
     def __call__(self, given: Any) -> Any:
         self.reset()
-        return guarded("", self._object, given, **self._keywords)
+        return guarded("", partial(self._object, **self._keywords), given)
+
+    def each(self, batch: list[Any]) -> list[Any]:
+        """An output for each input: from one call if the system takes batches."""
+        if not self.system.options.batch:
+            return list(map(self, batch))
+        return one_for_each(self(list(batch)), len(batch))
 
     def call(self, method: str, *arguments: Any) -> Any:
         return guarded(f"{method}() ", getattr(self._object, method), *arguments)
@@ -98,9 +68,15 @@ def _has_own(built: Any, method: str) -> bool:
     return owner is not None and owner.__module__.partition(".")[0] not in FRAMEWORKS
 
 
-def _seed_global_generators() -> None:
-    """So that every worker builds and fits the same model, whatever ran before it."""
-    random.seed(0)
-    np.random.seed(0)  # noqa: NPY002
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(0)
+def one_for_each(returned: Any, count: int) -> list[Any]:
+    """What a function with `batch=` returned, as a list."""
+    try:
+        found = None if isinstance(returned, str | Mapping) else len(returned)
+    except TypeError:
+        found = None
+    if found != count:
+        gave = f"a {type(returned).__name__}" if found is None else f"{found} outputs"
+        raise InputError(
+            f"gave {gave} for a batch of {count}. With batch=, return one for each input, in a list."
+        )
+    return list(returned)

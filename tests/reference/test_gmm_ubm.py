@@ -5,9 +5,10 @@ import pytest
 from scipy.special import logsumexp, softmax
 from scipy.stats import norm
 
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.errors import InputError
 from pytest_maskbench.reference.gmm_ubm import GmmUbm
-from pytest_maskbench.systems.inputs import Audio, OnDemand
+from pytest_maskbench.systems.inputs import OnDemand
 
 
 def frames_as_audio(seed, shift=0.0, frames=300):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.pipelines.speaker.background import background_of
 from pytest_maskbench.reference.gmm_ubm import GmmUbm
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import load_suite
-from pytest_maskbench.systems.inputs import Audio
 
 
 def test_inaudible_noise_in_the_background_gives_the_same_model():

@@ -12,6 +12,9 @@ import numpy as np
 from pytest_maskbench.arrays import Array, Bools, as_array
 from pytest_maskbench.dsp.checks import as_mask
 from pytest_maskbench.errors import InputError
+from pytest_maskbench.metrics.declaration import Direction, Metric
+from pytest_maskbench.metrics.measure import Components, Measure, each
+from pytest_maskbench.metrics.observation import MaskObservation
 
 
 def ideal_mask(speech_energy: Any, noise_energy: Any, criterion_db: float) -> Bools:
@@ -116,3 +119,40 @@ def _utterances(masks: Any) -> list[Any]:
 
 def _share(part: Any, whole: Any) -> float:
     return float(part / whole) if whole else math.nan
+
+
+def rate(name: str, label: str, direction: Direction, meaning: str, **rest: Any) -> Metric:
+    """The declaration of a share of units."""
+    return Metric(
+        name=name, label=label, direction=direction, meaning=meaning, tolerance=0.01, version=2, **rest
+    )
+
+
+def _rates(seen: MaskObservation) -> Components:
+    hit, false_alarm = hit_and_false_alarm(seen.ideal, seen.mask)
+    return {"hit_minus_fa": hit - false_alarm, "hit": hit, "false_alarm": false_alarm}
+
+
+_HIT_MINUS_FA = rate(
+    "hit_minus_fa",
+    "H-FA",
+    "higher",
+    "Hit rate minus false-alarm rate against the ideal binary mask.",
+    lowest=-1,
+    role="headline",
+    universal=False,
+)
+_RATES = (
+    rate("hit", "Hits", "higher", "Speech-dominated units that the mask keeps.", explains=True),
+    rate("false_alarm", "False alarms", "lower", "Noise-dominated units that the mask keeps.", explains=True),
+)
+_IBM_RATIO = rate("ibm_ratio", "IBM ratio", "higher", "Hits over the sum of hits, misses and false alarms.")
+
+HIT_MINUS_FA = Measure("hit_minus_fa", (_HIT_MINUS_FA,), each(_rates), reads="mask")
+RATES = Measure("rates", _RATES, each(_rates), reads="mask")
+IBM_RATIO = Measure(
+    "ibm_ratio",
+    (_IBM_RATIO,),
+    each(lambda seen: {"ibm_ratio": ibm_ratio(seen.ideal, seen.mask)}),
+    reads="mask",
+)

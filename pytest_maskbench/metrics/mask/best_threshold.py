@@ -6,6 +6,8 @@ No fixed threshold is fair: a Wiener gain and its square root say the same about
 import numpy as np
 
 from pytest_maskbench.arrays import Bools, Floats
+from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.metrics.measure import Measure, each
 
 # Over all utterances. The threshold that they give is within about 1e-4 of the best H-FA.
 MOST_UNITS = 500_000
@@ -38,3 +40,20 @@ class BestThreshold:
         gains, dropped = gains[order], np.cumsum(worth[order])
         last_of_equals = np.flatnonzero(np.append(gains[1:] != gains[:-1], True))
         return float(gains[last_of_equals[dropped[last_of_equals].argmin()]])
+
+
+_METRIC = Metric(
+    name="mask_threshold",
+    label="Threshold",
+    direction="none",
+    meaning="The gain above which a soft mask counts as keeping a unit.",
+    unit="",
+    highest=None,
+)
+THRESHOLD = Measure(
+    "mask_threshold",
+    (_METRIC,),
+    each(lambda seen: {} if seen.threshold is None else {"mask_threshold": seen.threshold}),
+    reads="mask",
+    summarise=lambda taken: taken[0],
+)

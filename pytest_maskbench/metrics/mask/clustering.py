@@ -20,7 +20,9 @@ import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints, as_array
 from pytest_maskbench.errors import InputError
+from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.metrics.mask.agreement import binary_pair, binary_pairs
+from pytest_maskbench.metrics.measure import Measure, each
 
 COUNTS_SHAPE = (2, 2, 5, 5)
 NEARLY_CONSTANT = 0.01
@@ -107,3 +109,27 @@ def _slopes(tables: Floats, predictors: Floats) -> Floats:
         slopes[found] = weights[found, 2:]
         active = active[~done]
     return slopes.T
+
+
+def gamma_metric(name: str, label: str, meaning: str, **rest: Any) -> Metric:
+    declared = {"direction": "none", "unit": "ratio", "highest": None, "version": 2, **rest}
+    return Metric(name=name, label=label, meaning=meaning, **declared)
+
+
+GAMMA = Measure(
+    "gamma",
+    (
+        gamma_metric(
+            "gamma",
+            "Gamma",
+            "How much the mask's errors cluster; 1 is unstructured.",
+            prominent=True,
+            explains=True,
+        ),
+        gamma_metric("gamma_time", "Gamma in time", "Clustering between neighbouring frames."),
+        gamma_metric("gamma_frequency", "Gamma in frequency", "Clustering between neighbouring channels."),
+    ),
+    each(lambda seen: {"gamma": neighbour_counts(seen.ideal, seen.mask)}),
+    reads="mask",
+    fit=lambda counts: vars(fit_clustering(counts["gamma"])),
+)

@@ -8,12 +8,15 @@ An onset is where speech comes to dominate a channel after a pause: the ideal ma
 where an early one does.
 """
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from pytest_maskbench.arrays import Bools, Ints
+from pytest_maskbench.arrays import Array, Bools, Floats, Ints
+from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.metrics.mask.agreement import binary_pair
+from pytest_maskbench.metrics.measure import Measure, each
 
 ONSET_FRAMES = 3
 
@@ -54,3 +57,42 @@ def _around_onsets(ideal: Bools) -> tuple[Bools, Bools]:
     for lag in range(1, ONSET_FRAMES):
         after[:, lag:] |= onsets[:, :-lag]
     return before, after & ideal
+
+
+def errors_by_channel(counts: Sequence[Mapping[str, Array]]) -> tuple[Floats, Floats] | None:
+    """Miss and false-alarm rates from the lowest channel up, from the counts of some records."""
+    if not all("miss_by_channel" in each for each in counts):
+        return None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        misses, false_alarms = (
+            np.divide(*np.sum([each[name] for each in counts], axis=(0, 1)))
+            for name in ("miss_by_channel", "false_alarm_by_channel")
+        )
+    return misses, false_alarms
+
+
+def _metric(name: str, label: str, meaning: str, **rest: Any) -> Metric:
+    return Metric(name=name, label=label, direction="none", meaning=meaning, version=2, **rest)
+
+
+_REGION = {"unit": "units", "lowest": 1, "highest": None}
+ERROR_PATTERNS = Measure(
+    "error_patterns",
+    (
+        _metric("miss_region_size", "Miss regions", "Mean size of a connected run of misses.", **_REGION),
+        _metric(
+            "false_alarm_region_size",
+            "False-alarm regions",
+            "Mean size of a connected run of false alarms.",
+            **_REGION,
+        ),
+        _metric("miss_at_onsets", "Misses at onsets", "Miss rate where speech begins in a channel."),
+        _metric(
+            "false_alarm_at_onsets",
+            "False alarms at onsets",
+            "False-alarm rate just before speech begins in a channel.",
+        ),
+    ),
+    each(lambda seen: error_counts(seen.ideal, seen.mask)),
+    reads="mask",
+)

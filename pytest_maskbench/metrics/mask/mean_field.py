@@ -11,7 +11,7 @@ optimisers stop at slightly different places. Expect other implementations to ag
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,8 @@ from pytest_maskbench.dsp.compiled import kernel
 from pytest_maskbench.errors import InputError
 from pytest_maskbench.metrics.mask.agreement import binary_pairs
 from pytest_maskbench.metrics.mask.chequerboard import Chequerboard, neighbours
-from pytest_maskbench.metrics.mask.clustering import clustering
+from pytest_maskbench.metrics.mask.clustering import clustering, gamma_metric
+from pytest_maskbench.metrics.measure import Components, Measure, each
 
 # The weights are the log odds of x = 1 where y = 0 and where y = 1, and log gamma.
 LOWEST, HIGHEST = np.array([-16.0, -14.0, -2.0]), np.array([14.0, 16.0, 3.0])
@@ -30,6 +31,7 @@ SWEEPS = 100
 SETTLED = 1e-5  # mean change per unit in a sweep
 CUTS = 80
 PRECISION = 2e-3  # of log gamma
+MOST_UTTERANCES = 60
 
 
 def gamma_mean_field(ideals: Any, masks: Any) -> float:
@@ -114,3 +116,22 @@ def _tanh(x: np.float32) -> np.float32:
     top = half * (np.float32(10395) + square * (np.float32(1260) + square * np.float32(21)))
     bottom = np.float32(10395) + square * (np.float32(4725) + square * (np.float32(210) + square))
     return np.float32(2) * top * bottom / (top * top + bottom * bottom)
+
+
+def _summarise(taken: Sequence[Components]) -> dict[str, float]:
+    ideals, masks = ([each[side] for each in taken if each] for side in ("ideal", "mask"))
+    return {"gamma_mean_field": gamma_mean_field(ideals, masks)}
+
+
+MEAN_FIELD = Measure(
+    "gamma_mean_field",
+    (
+        gamma_metric(
+            "gamma_mean_field", "Mean-field gamma", "The biased estimate of gamma that papers report."
+        ),
+    ),
+    each(lambda seen: {"ideal": seen.ideal, "mask": seen.mask} if seen.position < MOST_UTTERANCES else {}),
+    reads="mask",
+    summarise=_summarise,
+    optional=True,
+)

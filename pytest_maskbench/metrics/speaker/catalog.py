@@ -34,6 +34,7 @@ EER = _loss(
     "EER",
     "Error rate where misses equal false alarms. For a mask, of one fixed speaker model.",
     role="headline",
+    leads="speaker",
     tasks=("mask", "speaker"),
     version=2,
 )
@@ -103,5 +104,6 @@ SPEAKER_METRICS = (
         "wrong_phrase_accepted",
         "Wrong phrase accepted",
         "How often the right speaker saying another phrase is accepted at the EER threshold.",
+        prominent=True,
     ),
 )

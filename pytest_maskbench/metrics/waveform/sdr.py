@@ -12,6 +12,8 @@ import numpy as np
 from pytest_maskbench.arrays import as_waveform
 from pytest_maskbench.dsp.checks import as_processed
 from pytest_maskbench.errors import InputError
+from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.metrics.measure import Measure, each
 
 LIMIT_DB = 100.0
 
@@ -29,3 +31,19 @@ def si_sdr(clean: Any, processed: Any) -> float:
         return -LIMIT_DB
     ratio = target / max(processed @ processed - target, target * 10 ** (-LIMIT_DB / 10))
     return min(max(10 * math.log10(ratio), -LIMIT_DB), LIMIT_DB)
+
+
+_METRIC = Metric(
+    name="si_sdr",
+    label="SI-SDR",
+    direction="higher",
+    meaning="Scale-invariant signal-to-distortion ratio.",
+    unit="dB",
+    lowest=-LIMIT_DB,
+    highest=LIMIT_DB,
+    prominent=True,
+    tolerance=0.2,
+    resolution=0.01,
+    version=2,
+)
+SI_SDR = Measure("si_sdr", (_METRIC,), each(lambda seen: {"si_sdr": si_sdr(seen.clean, seen.processed)}))

@@ -64,20 +64,12 @@ class StoiReference:
         return self._analysed(processed).envelopes
 
     def stoi(self, processed: Any) -> float:
-        return clipped_correlation(*self._segments(processed))
+        return clipped_correlation(*self.segments(processed))
 
     def estoi(self, processed: Any) -> float:
-        return spectral_correlation(*self._segments(processed))
+        return spectral_correlation(*self.segments(processed))
 
-    def scores(self, processed: Any) -> tuple[float, float]:
-        """STOI and ESTOI, for little more than the cost of one."""
-        return self.scores_and_envelopes(processed)[:2]
-
-    def scores_and_envelopes(self, processed: Any) -> tuple[float, float, Floats]:
-        segments = self._segments(processed)
-        return clipped_correlation(*segments), spectral_correlation(*segments), segments[1].envelopes
-
-    def _segments(self, processed: Any) -> tuple[Segments, Segments]:
+    def segments(self, processed: Any) -> tuple[Segments, Segments]:
         return Segments.of(self.envelopes), self._analysed(processed)
 
     def _analysed(self, processed: Any) -> Segments:

@@ -39,7 +39,7 @@ class Export:
                 name = self._stimuli.exported_names[condition.name][stimulus.index]
                 self._audio("test", name, stimulus.mix.mixture)
                 if self._units:
-                    self._arrays("test-units", name, energy=stimulus.energy)
+                    self._arrays("test-units", name, energy=stimulus.truth.energy)
                 yield
         presenter = Presenter(suite, Options())
         for mix in self._training:

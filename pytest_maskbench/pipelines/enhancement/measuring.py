@@ -1,152 +1,102 @@
-"""Every measure of one output, gathered over a condition."""
+"""Every measure's components, gathered over one condition."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from pytest_maskbench.arrays import Array, Bools, Floats, Ints, as_array
-from pytest_maskbench.errors import InputError, TooLittleSpeechError
-from pytest_maskbench.metrics.mask.agreement import hit_and_false_alarm, ibm_ratio
-from pytest_maskbench.metrics.mask.clustering import neighbour_counts
-from pytest_maskbench.metrics.mask.error_patterns import error_counts
-from pytest_maskbench.metrics.mask.mean_field import gamma_mean_field
-from pytest_maskbench.metrics.waveform.derived import derived_mask
-from pytest_maskbench.metrics.waveform.sdr import si_sdr
-from pytest_maskbench.metrics.waveform.stoi import StoiReference
+from pytest_maskbench.arrays import Array
+from pytest_maskbench.errors import InputError, MaskbenchError
+from pytest_maskbench.metrics.measure import NOTE, SCORES, Components, Measure
+from pytest_maskbench.metrics.observation import MaskObservation
+from pytest_maskbench.pipelines.enhancement.instruments import Instruments
 from pytest_maskbench.pipelines.enhancement.outputs import Output
 from pytest_maskbench.pipelines.enhancement.thresholding import Thresholding
-from pytest_maskbench.suites.design import Condition
-from pytest_maskbench.suites.stimuli import Stimuli, Stimulus
-from pytest_maskbench.systems.instance import guarded
-from pytest_maskbench.systems.user_metric import UserMetric
-
-MEAN_FIELD_UTTERANCES = 60
-# A cut shows in the units before it, through their window and their filter.
-SMEARED_FRAMES = 3
-LISTENED_TO = ("babble", -5.0)
-# The reference speaker model's scores for a waveform against some enrolled models.
-Scorer = Callable[[Floats, Ints], Floats]
+from pytest_maskbench.suites.stimuli import Stimuli
+from pytest_maskbench.systems.faults import in_full, located_at
 
 
-class Measures:
-    def __init__(
-        self,
-        stimuli: Stimuli,
-        condition: Condition,
-        threshold: float | None,
-        scorer: Scorer | None,
-        user_metrics: Sequence[UserMetric],
-    ) -> None:
-        self._suite, self._design = stimuli.suite, stimuli.design
-        self._user_metrics = user_metrics
-        self._values: dict[str, list[float]] = defaultdict(list)
-        self._counts: dict[str, Array] = {}
+class Measuring:
+    """A measure that fails loses its own metrics, and nothing else."""
+
+    def __init__(self, stimuli: Stimuli, instruments: Instruments, threshold: float | None) -> None:
+        self._tested, self._design, self._instruments = stimuli.suite.roles.test, stimuli.design, instruments
+        self._measures = instruments.selection.measures
         self._thresholding = Thresholding(threshold, len(self._design.mask_utterances))
-        self._listened_to = (condition.noise, condition.snr_db) == LISTENED_TO
-        self._has_masks: list[bool] = []
-        self._levels: list[float] = []
-        self._scorer, self._trials = scorer, self._design.mask_trials
-        self._scores = np.zeros(len(self._trials or ()), np.float32)
+        self._has_masks: bool | None = None
+        self._waiting: dict[str, list[Any]] = defaultdict(list)
+        self._taken: dict[str, list[Components]] = defaultdict(list)
+        self._failures: dict[str, MaskbenchError] = {}
         self.threshold: float | None = None
 
-    def add(self, stimulus: Stimulus, output: Output) -> Bools:
-        """Measure the next utterance. Returns its derived mask."""
-        energy = self._suite.grid.energy(output.waveform)
-        derived = derived_mask(energy, stimulus.energy, self._suite.signal.criterion_db)
-        frames = _present_frames(output, self._suite.grid.hop)
-        ideal, kept = stimulus.ideal[:, frames], derived[:, frames]
-        self._listened_to &= output.binary
-        values = self._waveform_measures(stimulus, output) | _rates(ideal, kept, "_derived")
-        for metric in self._user_metrics:
-            values[metric.name] = _user_value(metric, stimulus, output)
-        self._keep(len(self._levels), values, {"gamma_derived": neighbour_counts(ideal, kept)})
-        self._levels.append(output.level_db)
-        self._has_masks.append(output.gains is not None)
-        if self._has_masks[-1] != self._has_masks[0]:
+    def add(self, output: Output) -> None:
+        if self._has_masks not in (None, output.gains is not None):
             raise InputError("some outputs are masks and some are audio. Give one kind.")
+        self._has_masks = output.gains is not None
         if output.gains is not None:
-            self._thresholding.add(stimulus.ideal, output.gains)
-        self._score(stimulus, output)
-        return derived
+            self._thresholding.add(output.observation.truth.ideal, output.gains)
+        self._offer(output.observation)
 
-    def _waveform_measures(self, stimulus: Stimulus, output: Output) -> dict[str, float]:
-        clean, processed = stimulus.mix.speech[output.present], output.waveform[output.present]
-        reference, heard = stimulus.stoi, output.waveform
-        if len(processed) < len(heard):
-            # If too little is left, the end counts as silence.
-            with suppress(TooLittleSpeechError):
-                reference, heard = StoiReference.of(clean, reference.rate), processed
-        stoi, estoi, envelopes = reference.scores_and_envelopes(heard)
-        words = {"predicted_words": stimulus.listeners.from_envelopes(envelopes)} if self._listened_to else {}
-        return {"stoi": stoi, "estoi": estoi, **words, "si_sdr": si_sdr(clean, processed)}
+    def _offer(self, seen: object) -> None:
+        reads = "mask" if isinstance(seen, MaskObservation) else "waveform"
+        for measure in self._measures:
+            if measure.reads == reads and measure.name not in self._failures:
+                waiting, done = self._waiting[measure.name], len(self._taken[measure.name])
+                waiting.append(seen)
+                if len(waiting) in (measure.batch, len(self._design.mask_utterances) - done):
+                    self._take(measure, self._waiting.pop(measure.name), done)
 
-    def _keep(self, position: int, values: dict[str, float], counts: dict[str, Array]) -> None:
-        for name, value in values.items():
-            self._values[name].append(value)
+    def _take(self, measure: Measure, batch: Sequence[Any], done: int) -> None:
+        try:
+            with located_at(self._design.mask_utterances[done : done + len(batch)], self._tested):
+                self._taken[measure.name] += self._instruments.take(measure, batch)
+        except MaskbenchError as failure:
+            self._failures[measure.name] = failure
+            del self._taken[measure.name]
+
+    def finish(self) -> dict[str, Any]:
+        """The measured fields of a Record."""
+        for seen in self._thresholding.masks():
+            self._offer(seen)
+            self.threshold = seen.threshold
+        wanted = self._instruments.selection.metrics
+        fields: dict[str, Any] = {"values": {}, "counts": {}, "totals": {}, "notes": {}}
+        for measure in self._measures:
+            if taken := self._taken.get(measure.name):
+                if measure.summarise:
+                    totals = measure.summarise(taken).items()
+                    fields["totals"] |= {
+                        k: value for k, value in totals if k in wanted and np.isfinite(value)
+                    }
+                else:
+                    self._pool(taken, fields)
+        fields["note"] = "; ".join(fields.pop("notes"))
+        return fields | {"failures": {name: failure.publishable for name, failure in self._failures.items()}}
+
+    def _pool(self, taken: Sequence[Components], fields: dict[str, Any]) -> None:
+        """What any utterance lacks has no value, so that no utterance is dropped from a mean."""
+        fields["notes"] |= dict.fromkeys(each[NOTE] for each in taken if NOTE in each)
+        wanted = self._instruments.selection.metrics
+        for name in (name for name in taken[0] if name != NOTE and all(name in each for each in taken)):
+            column = [each[name] for each in taken]
+            if name == SCORES:
+                fields[SCORES] = np.concatenate(column)
+            elif np.ndim(column[0]):
+                fields["counts"][name] = self._by_unit(np.array(column, np.int64))
+                if name in wanted and np.shape(column[0]) == (2,):
+                    with np.errstate(divide="ignore", invalid="ignore"):
+                        fields["values"][name] = np.divide(*np.transpose(column)).astype(np.float32)
+            elif name in wanted:
+                fields["values"][name] = np.array(column, np.float32)
+
+    def _by_unit(self, counts: Array) -> Array:
         units = self._design.mask_units
-        for name, count in counts.items():
-            if name not in self._counts:
-                self._counts[name] = np.zeros((units.max() + 1, *count.shape), np.int64)
-            self._counts[name][units[position]] += count
+        sums = np.zeros((units.max() + 1, *counts.shape[1:]), np.int64)
+        np.add.at(sums, units, counts)
+        return sums.astype(np.int32) if sums.max() < 2**31 else sums
 
-    def _score(self, stimulus: Stimulus, output: Output) -> None:
-        if self._scorer and self._trials:
-            # A suite's trials are sorted by test utterance.
-            own = slice(*self._trials.test.searchsorted([stimulus.index, stimulus.index + 1]))
-            self._scores[own] = self._scorer(output.waveform[output.present], self._trials.model[own])
-
-    def fields(self) -> dict[str, Any]:
-        """The measured parts of a Record."""
-        self.threshold = self._thresholding.threshold
-        totals = {"output_level_db": float(np.median(self._levels))}
-        totals |= {} if self.threshold is None else {"mask_threshold": self.threshold}
-        pooled = []
-        for position, (ideal, mask) in enumerate(self._thresholding.masks(self.threshold)):
-            values = _rates(ideal, mask) | {"ibm_ratio": ibm_ratio(ideal, mask)}
-            self._keep(position, values, {"gamma": neighbour_counts(ideal, mask)} | error_counts(ideal, mask))
-            if position < MEAN_FIELD_UTTERANCES and "gamma_mean_field" in (
-                self._suite.settings.metrics or ()
-            ):
-                pooled.append((ideal, mask))
-        if pooled:
-            totals["gamma_mean_field"] = gamma_mean_field(*map(list, zip(*pooled, strict=True)))
-        if not self._listened_to:
-            self._values.pop("predicted_words", None)
-        return {
-            "values": {name: np.array(values, np.float32) for name, values in self._values.items()},
-            "counts": {name: _narrow(counts) for name, counts in self._counts.items()},
-            "totals": {name: value for name, value in totals.items() if np.isfinite(value)},
-            "scores": self._scores if self._scorer and self._trials else None,
-        }
-
-
-def _narrow(counts: Array) -> Array:
-    return counts.astype(np.int32) if counts.max() < 2**31 else counts
-
-
-def _present_frames(output: Output, hop: int) -> slice:
-    cut_off = output.present.start, len(output.waveform) - output.present.stop
-    head, tail = (math.ceil(samples / hop) + SMEARED_FRAMES if samples else 0 for samples in cut_off)
-    frames = 1 + len(output.waveform) // hop
-    return slice(head, frames - tail) if head + tail < frames / 2 else slice(None)
-
-
-def _rates(ideal: Bools, mask: Bools, suffix: str = "") -> dict[str, float]:
-    hit, false_alarm = hit_and_false_alarm(ideal, mask)
-    rates = {"hit_minus_fa": hit - false_alarm, "hit": hit, "false_alarm": false_alarm}
-    return {name + suffix: rate for name, rate in rates.items()}
-
-
-def _user_value(metric: UserMetric, stimulus: Stimulus, output: Output) -> float:
-    mix, part = stimulus.mix, output.present
-    wanted = {"mixture": mix.mixture[part].copy()} if metric.takes_mixture else {}
-    what = f"the metric {metric.name}"
-    arguments = mix.speech[part].copy(), output.waveform[part].copy(), stimulus.stoi.rate
-    value = as_array(guarded(f"{what} ", metric.function, *arguments, **wanted), what)
-    if value.size != 1 or value.dtype.kind == "c" or abs(value.item()) > np.finfo(np.float32).max:
-        raise InputError(f"{what} gave {value.dtype.name} of shape {value.shape}, expected one real number.")
-    return float(value.item())
+    def details(self, where: str) -> list[str]:
+        return [
+            f"The metric {name} failed on {where}, {in_full(error)}" for name, error in self._failures.items()
+        ]

@@ -15,7 +15,7 @@ from pytest_maskbench.dsp.mixing import rms
 from pytest_maskbench.dsp.resampling import resample, resampled_length, to_length
 from pytest_maskbench.errors import InputError
 from pytest_maskbench.metrics.mask.agreement import energy_ratio
-from pytest_maskbench.metrics.waveform.level import SILENCE_DB, speech_level_db
+from pytest_maskbench.metrics.observation import Observation, Truth
 from pytest_maskbench.pipelines.enhancement.presenting import Presenter
 from pytest_maskbench.pipelines.enhancement.producers import Returned
 from pytest_maskbench.suites.stimuli import Stimulus
@@ -28,25 +28,23 @@ PADDING_SECONDS = 0.13
 
 @dataclass(frozen=True)
 class Output:
-    waveform: Floats
-    """At the mixture's rate, length, level and polarity."""
-    level_db: float
-    """How loud the system made the speech."""
-    present: slice
-    """The samples that no delay cut off."""
+    observation: Observation
     gains: Array | None = None
     """Its mask on the suite's grid."""
-    binary: bool = False
-    """It was a binary mask on a gammatone grid, as listeners have been tested on."""
+
+    @classmethod
+    def unprocessed(cls, truth: Truth) -> "Output":
+        whole = slice(0, len(truth.mixture))
+        return cls(Observation(truth, truth.mixture, whole, binary=True), np.ones_like(truth.ideal))
 
 
 class Outputs:
     """Reads one system's outputs."""
 
-    def __init__(self, suite: Suite, options: Options, presenter: Presenter) -> None:
+    def __init__(self, suite: Suite, options: Options, presenter: Presenter, *, with_masks: bool) -> None:
         self._suite, self._rate = suite, suite.signal.rate
         self._options = options
-        self._presenter = presenter
+        self._presenter, self._with_masks = presenter, with_masks
         self.delay_seconds = options.delay or 0.0
 
     def measure_delay(self, probes: Sequence[tuple[Stimulus, Returned]]) -> None:
@@ -64,7 +62,7 @@ class Outputs:
         )
 
     def _of_mask(self, stimulus: Stimulus, returned: Returned) -> Output:
-        grid, gains, length = self._presenter.grid, returned.values, len(stimulus.mix.mixture)
+        grid, gains, length = self._presenter.grid, returned.array, len(stimulus.mix.mixture)
         given = resample(stimulus.mix.mixture, self._rate, returned.rate)
         shape = grid.shape(len(given))
         self._refuse_other_shape(gains, shape)
@@ -74,11 +72,14 @@ class Outputs:
         gains = as_mask(gains, shape, allow_complex=True)
         gains = abs(gains) if gains.dtype.kind == "c" else gains
         binary = isinstance(grid, Gammatone) and (gains.dtype == bool or bool(np.isin(gains, (0, 1)).all()))
+        seen = self._observed(stimulus, returned, waveform, 1.0, slice(0, length), binary=binary)
+        if not self._with_masks:
+            return Output(seen)
         if not self._presenter.on_suite_grid:
-            criterion, frames = energy_ratio(self._suite.signal.criterion_db), stimulus.ideal.shape[1]
+            criterion, frames = energy_ratio(self._suite.signal.criterion_db), stimulus.truth.ideal.shape[1]
             share = criterion / (1 + criterion)
             gains = carried(gains, grid.energy(given), grid, returned.rate, self._suite.grid, frames, share)
-        return _output(stimulus, waveform, 1.0, slice(0, length), gains, binary)
+        return Output(seen, gains)
 
     def _refuse_other_shape(self, gains: Array, shape: tuple[int, int]) -> None:
         problem = f"mask has shape {gains.shape}, expected {shape}."
@@ -95,37 +96,37 @@ class Outputs:
         extra = (len(samples) - length) / self._rate
         if min(abs(extra), abs(extra - self.delay_seconds)) > PADDING_SECONDS:
             raise InputError(
-                f"output has {returned.values.size} samples, expected about "
+                f"output has {returned.array.size} samples, expected about "
                 f"{resampled_length(length, self._rate, returned.rate)} at {returned.rate} Hz. "
                 "Return the whole utterance at the mixture's rate; choose that with rate=."
             )
         waveform, present = advanced(samples, self.delay_seconds, self._rate, length)
-        return _output(stimulus, waveform, peak, present)
+        return Output(self._observed(stimulus, returned, waveform, peak, present))
 
     def _samples(self, returned: Returned) -> tuple[Floats, float]:
         """At the suite's rate and a peak of 1, so that any level fits single precision; and its own peak."""
-        samples = as_waveform(returned.values, "output")
+        samples = as_waveform(returned.array, "output")
         peak = np.abs(samples).max() or 1
         return resample(samples / peak, returned.rate, self._rate), float(peak)
 
-
-def _output(
-    stimulus: Stimulus,
-    waveform: Floats,
-    scale: float,
-    present: slice,
-    gains: Array | None = None,
-    binary: bool = False,
-) -> Output:
-    mix, level = stimulus.mix, rms(waveform)
-    if not np.isfinite(level):
-        raise InputError("mask has gains so large that the output overflows.")
-    if level == 0:
-        return Output(waveform, SILENCE_DB, present, gains, binary)
-    clean, mixture, output = (samples[present] for samples in (mix.speech, mix.mixture, waveform))
-    level_db = speech_level_db(clean, mixture, output, stimulus.stoi.rate) + 20 * np.log10(scale)
-    waveform = waveform / np.float32(np.copysign(level / rms(mix.mixture), waveform @ mix.mixture))
-    return Output(waveform, level_db, present, gains, binary)
+    def _observed(
+        self,
+        stimulus: Stimulus,
+        returned: Returned,
+        waveform: Floats,
+        scale: float,
+        present: slice,
+        *,
+        binary: bool = False,
+    ) -> Observation:
+        """At the mixture's level and polarity. `scale` is what the waveform has been divided by so far."""
+        mixture = stimulus.mix.mixture
+        gain = rms(waveform) / rms(mixture) or 1.0
+        if not np.isfinite(gain):
+            raise InputError("mask has gains so large that the output overflows.")
+        waveform = waveform / np.float32(np.copysign(gain, waveform @ mixture))
+        delay = 0.0 if returned.is_mask else self.delay_seconds
+        return Observation(stimulus.truth, waveform, present, gain * scale, delay, returned.seconds, binary)
 
 
 def _looks_like_logits(gains: Array, grid: Grid) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from pytest_maskbench.dsp.grid import Grid
 from pytest_maskbench.dsp.resampling import resample, resampled_length, to_length
 from pytest_maskbench.errors import SystemFailure
+from pytest_maskbench.metrics.observation import Truth
 from pytest_maskbench.suites.conditions.pairs import read_pair
 from pytest_maskbench.suites.conditions.scene import Mix
 from pytest_maskbench.suites.stimuli import Stimuli, Stimulus
@@ -26,12 +27,12 @@ class Presenter:
         self.on_suite_grid = self.grid == suite.grid
 
     def for_test(self, stimulus: Stimulus) -> Mixture:
-        return self._mixture(stimulus.mix, self._oracle, stimulus if self.on_suite_grid else None)
+        return self._mixture(stimulus.mix, self._oracle, stimulus.truth if self.on_suite_grid else None)
 
     def for_training(self, mix: Mix) -> Mixture:
         return self._mixture(mix, True, None)
 
-    def _mixture(self, mix: Mix, with_oracle: bool, analysed: Stimulus | None) -> Mixture:
+    def _mixture(self, mix: Mix, with_oracle: bool, analysed: Truth | None) -> Mixture:
         rates = self._signal.rate, self.rate
         length = resampled_length(len(mix.speech), *rates)
         if mix.pair and self.rate != self._signal.rate:

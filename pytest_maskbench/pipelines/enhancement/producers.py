@@ -1,9 +1,10 @@
 """Where outputs come from: a system in this process, or a folder of files."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Protocol
+from functools import cache, cached_property
+from typing import Any, Protocol
 
 from pytest_maskbench.arrays import Array, as_array
 from pytest_maskbench.data.audio.reading import read_audio
@@ -21,20 +22,25 @@ from pytest_maskbench.systems.system import System
 class Returned:
     """A mask or a waveform, as the system gave it."""
 
-    values: Array
+    values: Any
     is_mask: bool
     rate: int
     seconds: float | None = None
     """Spent in the system, where that is known."""
 
+    @cached_property
+    def array(self) -> Array:
+        """A copy, since a system may write its next output into the same array."""
+        return as_array(self.values, "mask" if self.is_mask else "output").copy(order="K")
+
     @property
     def is_waveform(self) -> bool:
-        return not self.is_mask and self.values.size == max(self.values.shape, default=0) > 0
+        return not self.is_mask and self.array.size == max(self.array.shape, default=0) > 0
 
 
 class Producer(Protocol):
     def prepare(self, condition: Condition) -> None: ...
-    def __call__(self, stimulus: Stimulus) -> Returned: ...
+    def __call__(self, batch: Sequence[Stimulus]) -> list[Returned]: ...
 
 
 class InProcess:
@@ -46,12 +52,14 @@ class InProcess:
     def prepare(self, condition: Condition) -> None:
         self._instance.prepare()
 
-    def __call__(self, stimulus: Stimulus) -> Returned:
-        mixture = self._presenter.for_test(stimulus)
+    def __call__(self, batch: Sequence[Stimulus]) -> list[Returned]:
+        mixtures = list(map(self._presenter.for_test, batch))
         start = time.perf_counter()
-        # A copy, since a system may write its next output into the same array.
-        values = as_array(self._instance(mixture), "mask" if self._is_mask else "output").copy(order="K")
-        return Returned(values, self._is_mask, self._presenter.rate, time.perf_counter() - start)
+        outputs = self._instance.each(mixtures)
+        if outputs and getattr(outputs[0], "is_cuda", False):
+            outputs[-1].cpu()  # A GPU has not finished until its result is asked for.
+        seconds = (time.perf_counter() - start) / len(batch)
+        return [Returned(values, self._is_mask, self._presenter.rate, seconds) for values in outputs]
 
 
 class FromFolder:
@@ -63,10 +71,13 @@ class FromFolder:
     def prepare(self, condition: Condition) -> None:
         self._files = self._find(self._folder, condition.name)
 
-    def __call__(self, stimulus: Stimulus) -> Returned:
+    def __call__(self, batch: Sequence[Stimulus]) -> list[Returned]:
+        return list(map(self._read, batch))
+
+    def _read(self, stimulus: Stimulus) -> Returned:
         path, rate = self._files[stimulus.index], self._presenter.rate
         if path.suffix.lower() not in MASK_SUFFIXES:
             samples, rate = read_audio(path)
             return Returned(samples, False, rate)
-        length = resampled_length(len(stimulus.mix.mixture), stimulus.stoi.rate, rate)
+        length = resampled_length(len(stimulus.mix.mixture), stimulus.truth.grid.rate, rate)
         return Returned(read_mask(path, self._presenter.grid.shape(length)), True, rate)

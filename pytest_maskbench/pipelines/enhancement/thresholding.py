@@ -7,6 +7,7 @@ import numpy as np
 
 from pytest_maskbench.arrays import Array, Bools
 from pytest_maskbench.metrics.mask.best_threshold import BestThreshold
+from pytest_maskbench.metrics.observation import MaskObservation
 
 IN_MEMORY_BYTES = 2**26
 
@@ -30,17 +31,13 @@ class Thresholding:
             np.save(self._waiting, array)
         self._count += 1
 
-    @property
-    def threshold(self) -> float | None:
-        """None if every mask is binary."""
-        if not self._soft:
-            return None
-        return self._best.find() if self._given is None else self._given
-
-    def masks(self, threshold: float | None) -> Iterator[tuple[Bools, Bools]]:
-        """Each ideal mask with the system's, once."""
+    def masks(self) -> Iterator[MaskObservation]:
+        """Once, after the last has been added."""
+        threshold = None if not self._soft else self._best.find() if self._given is None else self._given
         with self._waiting as file:
             file.seek(0)
-            for _ in range(self._count):
+            for position in range(self._count):
                 ideal, gains = np.load(file), np.load(file)
-                yield ideal, gains if gains.dtype == bool else gains > threshold
+                yield MaskObservation(
+                    position, ideal, gains if gains.dtype == bool else gains > threshold, threshold
+                )

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from pytest_maskbench.arrays import Floats, as_array
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.errors import InputError, SystemFailure
 from pytest_maskbench.pipelines.speaker.edits import LentAudio, checksums
-from pytest_maskbench.systems.inputs import Audio
 from pytest_maskbench.systems.instance import Instance
 
 # Squares of larger scores would overflow in the statistics.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.errors import SystemFailure
 from pytest_maskbench.pipelines.speaker.adapter import Clip, SpeakerAdapter
 from pytest_maskbench.pipelines.speaker.background import as_audio
@@ -18,8 +19,7 @@ from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.declaration import Options
-from pytest_maskbench.systems.inputs import Audio
-from pytest_maskbench.systems.instance import located
+from pytest_maskbench.systems.faults import located
 
 _CLEAN = Condition(name=CLEAN)
 

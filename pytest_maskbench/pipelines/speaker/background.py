@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from pytest_maskbench.arrays import Floats
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.dsp.resampling import resample
 from pytest_maskbench.pipelines.speaker.cohort import hold_out
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.utterance import Utterance, by_speaker
 from pytest_maskbench.systems.declaration import Options
-from pytest_maskbench.systems.inputs import Audio, LabelledAudio, OnDemand
+from pytest_maskbench.systems.inputs import LabelledAudio, OnDemand
 
 
 def as_audio(samples: Floats, suite_rate: int, rate: int) -> Audio:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_maskbench.systems.inputs import Audio
+from pytest_maskbench.dsp.audio import Audio
 
 # Deep enough for a list of objects that hold arrays, but not for a whole network that a model refers to.
 MODEL_DEPTH = 3

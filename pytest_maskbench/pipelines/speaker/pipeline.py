@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints
+from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.errors import MaskbenchError, SuiteError, SystemFailure
 from pytest_maskbench.pipelines.speaker.adapter import Clip, adapter_for
 from pytest_maskbench.pipelines.speaker.backend import Backend
 from pytest_maskbench.pipelines.speaker.background import Background, as_audio
 from pytest_maskbench.progress import Progress
 from pytest_maskbench.results.model import Record
+from pytest_maskbench.results.part import Part
 from pytest_maskbench.suites.conditions.naming import CLEAN
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import FEWEST_PROBES, Stimuli, spread
 from pytest_maskbench.suites.utterance import Utterance
-from pytest_maskbench.systems.inputs import Audio
-from pytest_maskbench.systems.instance import Instance, located
+from pytest_maskbench.systems.faults import located
+from pytest_maskbench.systems.instance import Instance
 from pytest_maskbench.systems.system import System
 
 # Of the spread of the scores. Less than this is rounding, as on a GPU.
@@ -36,7 +38,7 @@ class SpeakerPipeline:
         self._failure: SystemFailure | None = None
         self._probes: Floats | None = None
 
-    def run(self, condition: Condition, progress: Progress) -> Record:
+    def run(self, condition: Condition, progress: Progress) -> Part:
         suite = self._stimuli.suite
         probes, trials = self.probes(progress), suite.trials
         assert trials
@@ -59,7 +61,7 @@ class SpeakerPipeline:
         index, repeated, clip = first
         with located(f"utterance {index + 1}, run again", [suite.roles.test[index]]):
             again = backend.scores(trials.model[repeated], clip)
-        return Record(
+        record = Record(
             system=self._system.name,
             condition=condition.name,
             scores=scores,
@@ -67,6 +69,7 @@ class SpeakerPipeline:
             repeatable=np.allclose(again, scores[repeated], rtol=1e-9, atol=REPEAT_TOLERANCE * scores.std()),
             note=backend.note,
         )
+        return Part(record=record)
 
     def probes(self, progress: Progress) -> Floats:
         """The scores of a few clean utterances against a few models. A fault is left for the item to meet."""

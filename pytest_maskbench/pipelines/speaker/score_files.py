@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_maskbench.data.files import digest_of, integers_digest
+from pytest_maskbench.data.files import digest_of, distinct_names, integers_digest
 from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scores
 from pytest_maskbench.data.trials.model import Trials
-from pytest_maskbench.errors import DataError
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
 from pytest_maskbench.results.model import Record, Results, SystemInfo
 from pytest_maskbench.results.provenance import provenance_of
@@ -25,7 +24,7 @@ class ScoreFiles:
     llr: bool = False
 
     def results(self) -> Results:
-        names = system_names(self.scores)
+        names = distinct_names(self.scores)
         key = read_key(self.key, self.key_columns)
         model_speaker, test_speaker = key_speakers(key, self.utt2spk) or (None, None)
         trials = Trials(
@@ -74,13 +73,3 @@ class ScoreFiles:
         }
         flags = [f"--{flag}={value}" for flag, value in options.items() if value] + ["--llr"] * self.llr
         return shlex.join(["maskbench", "score", *flags, f"./{scores.name}"])
-
-
-def system_names(paths: Sequence[Path]) -> list[str]:
-    """Each file's stem; where stems repeat, as in exp/a/scores and exp/b/scores, with what differs."""
-    files = [path.absolute() for path in paths]
-    for spell in (lambda p: p.stem, lambda p: p.name, lambda p: f"{p.parent.name}/{p.stem}"):
-        names = [spell(file) for file in files]
-        if len(set(names)) == len(names):
-            return names
-    raise DataError("Two score files have the same name, and a system is named by its file. Rename one.")

@@ -1,9 +1,9 @@
 """What was asked for on the command line and in the ini file, checked."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypedDict
@@ -12,15 +12,17 @@ import pytest
 
 from pytest_maskbench.errors import InputError, MaskbenchError
 from pytest_maskbench.gates.judging import Gates
-from pytest_maskbench.metrics.registry import CATALOG
+from pytest_maskbench.metrics.mask.mean_field import MEAN_FIELD
+from pytest_maskbench.metrics.selection import require_installed, select
 from pytest_maskbench.plugin import options
 from pytest_maskbench.results.model import GateSettings
-from pytest_maskbench.results.provenance import provenance_of
+from pytest_maskbench.results.provenance import anonymous, provenance_of
+from pytest_maskbench.run.plan import Request, refuse_audio_in_results
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import BUILT_IN, load_suite
 
 
-class Briefing(TypedDict):
+class WorkerInput(TypedDict):
     """What the controller tells every worker. Built-in types only: it crosses to other machines."""
 
     refusal: str | None
@@ -29,7 +31,7 @@ class Briefing(TypedDict):
     """Of the saved items that may be reused, by entry name."""
 
 
-class Run:
+class Settings:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         default_output = config.invocation_params.dir / options.DEFAULT_OUTPUT
@@ -47,9 +49,11 @@ class Run:
                 baseline_is_outside=not self._is_inside(self.baseline) if self.baseline else False,
             )
         )
-        self.briefing = getattr(config, "workerinput", {}).get("maskbench") or Briefing(
+        self.for_workers = getattr(config, "workerinput", {}).get("maskbench") or WorkerInput(
             refusal=None, stamps={}
         )
+        self._keep_audio = options.path(config, "maskbench_keep_audio")
+        refuse_audio_in_results(self._keep_audio, self.output)
         self.provenance = provenance_of(config.rootpath)
         if self.updates_baseline and not self.baseline:
             raise InputError("--maskbench-update-baseline needs --maskbench-baseline=FILE, or its ini key.")
@@ -70,16 +74,24 @@ class Run:
         return name if name in BUILT_IN else str(options.path(self.config, "maskbench_suite"))
 
     @cached_property
-    def stimuli(self) -> Stimuli:
+    def request(self) -> Request:
+        """Without the project's own metrics, which are known only after collection."""
+        asked = options.values(self.config, "maskbench_metric")
+        asked += [MEAN_FIELD.name] if options.value(self.config, "maskbench_mean_field") else []
+        require_installed(asked)
         suite = load_suite(self.suite_argument, options.path(self.config, "maskbench_data"))
-        if options.value(self.config, "maskbench_mean_field"):
-            metrics = [*(suite.settings.metrics or CATALOG), "gamma_mean_field"]
-            suite = replace(suite, settings=suite.settings.model_copy(update={"metrics": metrics}))
-        return Stimuli(suite)
+        selection = select(suite.settings.metrics, asked, suite.signal.rate)
+        evidence = bool(options.value(self.config, "maskbench_evidence"))
+        return Request(Stimuli(suite), selection, evidence, self._keep_audio)
 
-    @property
-    def wants_evidence(self) -> bool:
-        return bool(self.stimuli.suite.built_in or options.value(self.config, "maskbench_evidence"))
+    def command(self, target: str) -> str:
+        """What runs one system again."""
+        suite = self.request.stimuli.suite.built_in or self.from_root(Path(self.suite_argument))
+        asked = (
+            f"--maskbench-metric={anonymous(name)}"
+            for name in options.values(self.config, "maskbench_metric")
+        )
+        return shlex.join(["pytest", "--maskbench", f"--maskbench-suite={suite}", *asked, target])
 
 
 def _parse_shard(text: str) -> tuple[int, int] | None:

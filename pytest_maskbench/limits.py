@@ -1,0 +1,3 @@
+"""Limits that the decorators check too. Those must import nothing heavy."""
+
+LONGEST_DELAY_S = 0.5

@@ -1,0 +1,43 @@
+"""Outputs as files to listen to, named so that `mb.folder` reads them back."""
+
+import re
+from collections import Counter
+from pathlib import Path, PurePosixPath
+
+import soundfile
+
+from pytest_maskbench.data.audio.reading import AUDIO_SUFFIXES
+from pytest_maskbench.data.files import digest_of, replacing
+from pytest_maskbench.metrics.observation import Observation
+from pytest_maskbench.suites.stimuli import Stimuli
+
+# What no file system, and no listing of a folder, would object to.
+_PLAIN_NAME = re.compile(r"""[^./\\:*?"<>|][^/\\:*?"<>|]{0,150}(?<![. ])""")
+
+
+def system_folder(folder: Path, system: str) -> Path:
+    if _PLAIN_NAME.fullmatch(system):
+        return folder / system
+    return folder / "-".join([*re.findall(r"\w+", system[:60]), digest_of(system)[:8]])
+
+
+class KeptAudio:
+    def __init__(self, folder: Path, stimuli: Stimuli) -> None:
+        self._folder, self._exported = folder, stimuli.exported_names
+        self._names = [_without_suffix(utterance.recording.id) for utterance in stimuli.suite.roles.test]
+        self._uses = Counter(_without_suffix(recording.id).lower() for recording in stimuli.suite.corpus)
+
+    def save(self, system: str, condition: str, seen: Observation) -> None:
+        """Aligned, and at the mixture's level. It takes its name in the export if its own will not do."""
+        folder, name = system_folder(self._folder, system), self._names[seen.truth.index]
+        if self._uses[name.lower()] == 1 and all(map(_PLAIN_NAME.fullmatch, name.split("/"))):
+            path = folder / condition / f"{name}.wav"
+        else:
+            path = folder / f"{self._exported[condition][seen.truth.index]}.wav"
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            soundfile.write(file, seen.waveform[: seen.present.stop], seen.rate, "FLOAT", format="WAV")
+
+
+def _without_suffix(name: str) -> str:
+    suffix = PurePosixPath(name).suffix
+    return name.removesuffix(suffix) if suffix.lower() in AUDIO_SUFFIXES else name
