@@ -2,7 +2,7 @@
 
 It is a logistic function of three features, fitted to one study (Kressner and Rozell 2015): binary masks on a
 gammatone grid, and the unprocessed mixture, in babble at -5 dB. Anything else is an extrapolation. The
-ceiling is that study's too, so clean speech scores about 0.83 and not 1. See docs/listeners.md.
+ceiling is that study's too, so clean speech scores about 0.8 and not 1. See docs/listeners.md.
 """
 
 import math
@@ -17,15 +17,16 @@ from pytest_maskbench.metrics.intelligibility_features import Envelopes, likenes
 from pytest_maskbench.metrics.stoi import StoiReference
 
 # Printed by `python -m benchmarks.listeners`.
-CEILING = 0.836
-INTERCEPT = -6.10
-WEIGHTS = {likeness: 10.96, speech_lost: -3.18, patchiness: -2.20}
+CEILING = 0.820
+INTERCEPT = -6.22
+WEIGHTS = {likeness: 11.55, speech_lost: -3.39, patchiness: -2.64}
 
 
 def predicted_words(clean: Any, mixture: Any, processed: Any, rate: int) -> float:
     """The fraction of words right in `processed`, which a system made from `mixture`.
 
-    All three waveforms are at `rate` Hz, aligned and equally long. No level or polarity matters.
+    All three waveforms are at `rate` Hz, aligned and equally long. No level or polarity matters, and
+    a fixed filter on `processed` is undone.
     """
     return ListenerReference.of(clean, mixture, rate).predicted_words(processed)
 

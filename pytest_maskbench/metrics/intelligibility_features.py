@@ -11,9 +11,9 @@ import numpy as np
 from scipy.ndimage import uniform_filter, uniform_filter1d
 
 from pytest_maskbench.arrays import Bools, Floats
-from pytest_maskbench.metrics.derived import FULL_GAIN_PERCENTILE
 
-# Of these constants, only FASTEST was chosen against listeners' scores.
+# Of these constants, only the first two were chosen against listeners' scores.
+FULL_GAIN_PERCENTILE = 99
 FASTEST = 5  # frames, or 64 ms: quicker changes are averaged away
 SLOWEST = 30  # frames, or 384 ms, as in STOI: slower changes are taken out
 PATCH = (3, 5)  # bands and frames: an octave by 64 ms, about a formant of one speech sound
@@ -33,11 +33,17 @@ class Envelopes:
 
     @classmethod
     def of(cls, speech: Floats, mixture: Floats, output: Floats) -> Self:
-        """`output` may be at any level: it is scaled so that its least attenuated units match the mixture."""
+        """Each band of `output` is scaled so that its least attenuated units match the mixture.
+
+        That undoes any level, and any fixed filter: neither changes a band's SNR.
+        """
         speech, mixture, output = (np.asarray(bands, float) for bands in (speech, mixture, output))
         floor = EMPTY * mixture.max()
         gain = output / np.maximum(mixture, floor)
-        full = np.percentile(gain[mixture > floor], FULL_GAIN_PERCENTILE) or gain.max() or 1.0
+        full, loud = np.percentile([gain, mixture], FULL_GAIN_PERCENTILE, axis=2, keepdims=True)
+        highest = full.max() or gain.max() or 1.0
+        # A band that the mixture leaves empty shows nothing of the filter.
+        full = np.where(loud > floor, np.maximum(full, EMPTY * highest), highest)
         return cls(speech, mixture, output / full, np.minimum(gain / full, 1))
 
     @property

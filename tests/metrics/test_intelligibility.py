@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.signal import butter, sosfiltfilt
+from scipy.signal import butter, lfilter, sosfiltfilt
 
 import pytest_maskbench as mb
 from benchmarks.listeners.scores import Errors
@@ -101,6 +101,22 @@ def test_no_gain_or_polarity_matters(demo, which, gain):
     scaled = [signal * gain if index == which else signal for index, signal in enumerate(demo)]
     expected = mb.predicted_words(*demo, WIDE.rate)
     assert mb.predicted_words(*scaled, WIDE.rate) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("errors", [Errors(1, 0, 1), Errors(0.2, 0.2, 2), Errors(0, 0.6, 1)])
+def test_a_fixed_filter_is_not_lost_speech(unseen, errors):
+    outputs = {s.seed: GRID.apply(s.mixture, s.mask(errors)) for s in unseen}
+    expected = each(unseen, lambda s: outputs[s.seed]).mean()
+    for taps in (([1, -0.97], [1]), ([1], [1, -0.9]), butter(2, 2000, fs=RATE)):
+        filtered = {seed: lfilter(*taps, output) for seed, output in outputs.items()}
+        words = [mb.predicted_words(s.clean, s.mixture, filtered[s.seed], RATE) for s in unseen]
+        # A filter's slope inside a band is not undone. Read as lost speech, these filters cost up to 0.2.
+        assert np.mean(words) == pytest.approx(expected, abs=0.06)
+
+
+def test_bands_that_a_filter_removes_are_lost(unseen):
+    sections = butter(12, 500, fs=RATE, output="sos")
+    assert each(unseen, lambda s: sosfiltfilt(sections, s.clean)).mean() < CEILING / 2
 
 
 def test_a_faint_hiss_in_bands_that_the_mixture_lacks_changes_little(demo):
