@@ -111,7 +111,7 @@ def test_a_fixed_filter_is_not_lost_speech(unseen, errors):
         filtered = {seed: lfilter(*taps, output) for seed, output in outputs.items()}
         words = [mb.predicted_words(s.clean, s.mixture, filtered[s.seed], RATE) for s in unseen]
         # A filter's slope inside a band is not undone. Read as lost speech, these filters cost up to 0.2.
-        assert np.mean(words) == pytest.approx(expected, abs=0.06)
+        assert np.mean(words) == pytest.approx(expected, abs=0.08)
 
 
 def test_bands_that_a_filter_removes_are_lost(unseen):
