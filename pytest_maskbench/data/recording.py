@@ -4,10 +4,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from immutabledict import immutabledict
+
 # The speaker of every recording in a paired corpus that does not say who speaks.
 UNKNOWN_SPEAKER = ""
 
 _NUMBER = re.compile(r"([0-9]{1,100})")  # bounded, since int() refuses thousands of digits
+
+Attributes = immutabledict[str, str]
+NO_ATTRIBUTES: Attributes = immutabledict()
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Recording:
     start: float | None = None  # seconds into the file
     end: float | None = None
     noisy_path: Path | None = None
+    attributes: Attributes = NO_ATTRIBUTES  # the other columns of its corpus's table, by lower-case name
 
 
 def natural_key(text: str) -> tuple[tuple[str | int, ...], str]:

@@ -68,21 +68,28 @@ def test_trees(arrange, check, write, tmp_path, pattern, speaker, session):
 
 def test_voxceleb_from_above_its_wav_folder(arrange, check, write, tmp_path):
     arrange("wav/id1000{s}/v{c}/0000{t}.wav")
-    write("VoxCeleb1 ID\tVGGFace1 ID\tGender\nid10001\tA._B\tm\tUK\nid10002\tC\tf\tUK\n", "vox1_meta.csv")
+    header = "VoxCeleb1 ID\tVGGFace1 ID\tGender\tNationality\tSet\n"
+    write(header + "id10001\tA._B\tm\tNew Zealand\tdev\nid10002\tC\tf\tUK\ttest\n", "vox1_meta.csv")
     recordings = check(read_corpus(tmp_path), "id1000{s}", "v{c}")
     assert recordings[0].id == "id10001/v1/00001.wav"
     assert [r.sex for r in recordings[::4]] == ["male", "female", None]
+    assert [r.attributes.get("nationality") for r in recordings[::4]] == ["New Zealand", "UK", None]
+    assert len(set(recordings)) == len(PLAN)
 
 
 def test_vctk_microphones_are_one_utterance(arrange, check, write, tmp_path):
     for microphone in "21":
         arrange("wav48_silence_trimmed/p22{s}/p22{s}_0{c}{t}_mic" + microphone + ".flac")
     (tmp_path / "wav48_silence_trimmed/p223/p223_022_mic1.flac").unlink()
-    write("ID  AGE  GENDER  ACCENTS\np221  23  F    English\n222  22  M    Irish\n", "speaker-info.txt")
+    write(
+        "ID  AGE  GENDER  ACCENTS\np221  23  F    English\n222  22  M    Irish  County  Down (no text)\n",
+        "speaker-info.txt",
+    )
     write("A first sentence.\n", "txt/p221/p221_011.txt")
     recordings = check(read_corpus(tmp_path), "p22{s}")
     assert [r.id[-9:-5] for r in recordings] == ["mic1"] * 11 + ["mic2"]
     assert [r.sex for r in recordings[::4]] == ["female", "male", None]
+    assert recordings[4].attributes == {"age": "22", "accents": "Irish", "region": "County Down"}
     assert [r.text for r in recordings[:2]] == ["A first sentence.", None]
 
 
@@ -120,7 +127,7 @@ def test_kaldi_segments(speech, save, check, write, tmp_path):
 def test_manifest(arrange, check, write):
     names = arrange("lab/the audio/é{s}{c}{t}.wav")
     rows = [
-        f"F;{name[4:].replace('/', chr(92))};00{s};{c};NA;;"
+        f"F;{name[4:].replace('/', chr(92))};00{s};{c};NA;late;"
         for name, (s, c, _) in zip(names, PLAN, strict=True)
     ]
     lines = [
@@ -132,6 +139,7 @@ def test_manifest(arrange, check, write):
     ]
     first = check(read_corpus(write("\r\n".join(lines), "lab/list.csv")), "00{s}", "{c}")[0]
     assert (first.id, first.sex, first.text) == ("the audio/é111.wav", "female", "NA")
+    assert first.attributes == {"notes": "late"}
 
 
 def test_paired_folders(arrange, check, tmp_path):

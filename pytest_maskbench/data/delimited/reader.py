@@ -42,25 +42,30 @@ class DelimitedFile:
     skipped_lines: int
     width: int
     places: dict[str, int]
+    header: Sequence[str] = ()
     lines: Sequence[int] = field(default=(), repr=False)  # of each row, once read
 
     def numbers(self) -> NumberColumn:
         """An empty column for this table's numbers. Semicolons are what decimal commas come with."""
         return NumberColumn(comma_is_decimal=self.separator == ";")
 
-    def read(self, columns: Mapping[str, TextColumn | NumberColumn]) -> None:
-        """Fill the column of each role."""
+    def read(
+        self, columns: Mapping[str, TextColumn | NumberColumn], others: Mapping[int, TextColumn] | None = None
+    ) -> None:
+        """Fill the column of each role, and any others by their place."""
         self.lines = lines = array("I")
+        targets = [(role, self.places[role], column) for role, column in columns.items()]
+        targets += [(self.header[place], place, column) for place, column in (others or {}).items()]
         try:
             with open_text(self.path) as file:
                 rows = self._rows(islice(file, self.skipped_lines, None), lines)
                 while batch := list(islice(rows, _BATCH_ROWS)):
                     cells = list(zip(*batch, strict=True))
-                    for role, column in columns.items():
-                        column.add(cells[self.places[role]])
+                    for role, place, column in targets:  # noqa: B007 (the error below names the role)
+                        column.add(cells[place])
             if not lines:
                 raise DataError(f"{self.path} has no rows below its header.")
-            for role, column in columns.items():  # noqa: B007 (the error below names the role)
+            for role, _, column in targets:  # noqa: B007
                 column.finish()
         except CellError as error:
             subject = f"{role} {quoted(error.cell)}" if error.cell else role
@@ -123,7 +128,7 @@ class Head:
                 if named.keys() >= required.keys() and not is_prose:
                     places = {role: self._only(role, columns, row) for role, columns in named.items()}
                     self._check_title(rows[:index], below, [places[role] for role in required])
-                    return DelimitedFile(self.path, separator, row.line, len(row.cells), places)
+                    return DelimitedFile(self.path, separator, row.line, len(row.cells), places, row.cells)
         return None
 
     def _check_title(self, above: list[Line], below: list[Line], columns: list[int]) -> None:

@@ -41,6 +41,10 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def single_spaced(text: str) -> str:
+    return " ".join(composed(text).split())
+
+
 def portable(name: str) -> str:
     """A path or an id as every system would spell it."""
     return composed(name).replace("\\", "/")

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from pytest_maskbench.data.delimited.text import read_keyed_lines
-from pytest_maskbench.data.layouts.sex import SEXES
 from pytest_maskbench.data.layouts.source import Source
+from pytest_maskbench.data.layouts.speaker_facts import SEXES
 from pytest_maskbench.data.recording import Recording
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import first_few, quoted

@@ -1,11 +1,13 @@
 """LibriSpeech: a chapter is a session."""
 
 from pytest_maskbench.data.delimited.text import read_keyed_lines
-from pytest_maskbench.data.layouts.sex import stated_sexes
 from pytest_maskbench.data.layouts.source import Source
+from pytest_maskbench.data.layouts.speaker_facts import listed_facts, with_facts
 from pytest_maskbench.data.recording import Recording
 
 SHAPE = "speaker/chapter/speaker-chapter-0001.flac"
+
+_SPEAKER_LINE = r"(?P<speaker>\d+)\s*\|\s*(?P<sex>[FM])\s*\|(?P<subset>[^|]*)"
 
 
 def fits(source: Source) -> bool:
@@ -14,13 +16,15 @@ def fits(source: Source) -> bool:
 
 def read(source: Source) -> list[Recording]:
     entries = source.tails(3)
-    sexes = stated_sexes(entries[0].path.parents[2], "SPEAKERS.TXT", r"(\d+)\s*\|\s*([FM])\s*\|")
+    facts = listed_facts(entries[0].path.parents[2], "SPEAKERS.TXT", _SPEAKER_LINE)
     texts: dict[str, str] = {}
     for chapter in {entry.path.parent for entry in entries}:
         transcript = chapter / f"{chapter.parent.name}-{chapter.name}.trans.txt"
         if transcript.is_file():
             texts |= {name: text for name, (_, text) in read_keyed_lines(transcript).items()}
     return [
-        Recording(e.id, e.path, e.parts[0], e.parts[1], texts.get(e.path.stem), sexes.get(e.parts[0]))
+        with_facts(
+            Recording(e.id, e.path, e.parts[0], e.parts[1], texts.get(e.path.stem)), facts.get(e.parts[0], {})
+        )
         for e in entries
     ]

@@ -9,16 +9,17 @@ from pytest_maskbench.data.audio.reading import AUDIO_SUFFIXES
 from pytest_maskbench.data.delimited.columns import TextColumn
 from pytest_maskbench.data.delimited.reader import DelimitedFile, read_table
 from pytest_maskbench.data.delimited.text import composed, portable
-from pytest_maskbench.data.layouts.sex import SEXES
+from pytest_maskbench.data.groups import PATH_NAMES, SPEAKER_NAMES, attribute_name, other_columns
 from pytest_maskbench.data.layouts.source import Source
-from pytest_maskbench.data.recording import Recording
+from pytest_maskbench.data.layouts.speaker_facts import SEXES
+from pytest_maskbench.data.recording import Attributes, Recording
 from pytest_maskbench.messages import quoted
 
 SHAPE = "a CSV file with the columns path and speaker"
 
 _REQUIRED = {
-    "path": ("file", "filename", "filepath", "wav", "wavpath", "audio", "audiopath", "audiofilepath"),
-    "speaker": ("speakerid", "spk", "spkid", "talker", "clientid"),
+    "path": PATH_NAMES,
+    "speaker": SPEAKER_NAMES,
 }
 _OPTIONAL = {
     "session": ("sessionid", "chapter", "chapterid"),
@@ -35,7 +36,9 @@ def read(source: Source) -> list[Recording]:
     table = read_table(source.path, _REQUIRED, _OPTIONAL)
     columns = {role: TextColumn(composed, may_be_empty=role in _OPTIONAL) for role in table.places}
     columns["path"] = TextColumn(lambda name: name.replace("\\", "/"))
-    table.read(columns)
+    others = other_columns(table)
+    table.read(columns, others)
+    named = {attribute_name(table.header[place]): column for place, column in others.items()}
     recordings: list[Recording] = []
     first_rows: dict[Path, int] = {}
     for row in range(len(table.lines)):
@@ -51,6 +54,7 @@ def read(source: Source) -> list[Recording]:
                 session=cells.get("session") or None,
                 text=" ".join(cells.get("text", "").split()) or None,
                 sex=SEXES.get(cells.get("sex", "").lower()),
+                attributes=Attributes({name: column[row] for name, column in named.items() if column[row]}),
             )
         )
     _check_speakers(table, recordings)

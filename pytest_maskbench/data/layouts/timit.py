@@ -1,8 +1,8 @@
 """TIMIT: dialect folders hold the speakers, whose names begin with their sex."""
 
 from pytest_maskbench.data.delimited.text import numbered_lines
-from pytest_maskbench.data.layouts.sex import SEXES
 from pytest_maskbench.data.layouts.source import AudioFile, Source
+from pytest_maskbench.data.layouts.speaker_facts import SEXES
 from pytest_maskbench.data.recording import Recording
 
 SHAPE = "DR1/FCJF0/SI1027.WAV"

@@ -1,7 +1,11 @@
 """VoxCeleb: a video is a session."""
 
-from pytest_maskbench.data.layouts.sex import stated_sexes
-from pytest_maskbench.data.layouts.source import Source
+from collections import defaultdict
+from itertools import islice
+
+from pytest_maskbench.data.groups import read_groups
+from pytest_maskbench.data.layouts.source import Source, nearby
+from pytest_maskbench.data.layouts.speaker_facts import with_facts
 from pytest_maskbench.data.recording import Recording
 
 SHAPE = "id10001/video/00001.wav"
@@ -13,7 +17,10 @@ def fits(source: Source) -> bool:
 
 def read(source: Source) -> list[Recording]:
     entries = source.tails(3)
-    sexes: dict[str, str] = {}
+    facts: dict[str, dict[str, str]] = defaultdict(dict)
     for name in ("vox1_meta.csv", "vox2_meta.csv"):
-        sexes |= stated_sexes(entries[0].path.parents[2], name, r"(id\d+)\s*[\t,][^\t,]*[\t,]\s*([fm])\b")
-    return [Recording(e.id, e.path, e.parts[0], e.parts[1], sex=sexes.get(e.parts[0])) for e in entries]
+        for path in islice(nearby(entries[0].path.parents[2], name), 1):
+            for attribute, groups in read_groups(path).items():
+                for speaker, group in groups.items():
+                    facts[speaker][attribute] = group
+    return [with_facts(Recording(e.id, e.path, e.parts[0], e.parts[1]), facts[e.parts[0]]) for e in entries]

@@ -65,8 +65,8 @@ def below_title(body: Body, places: Places) -> DelimitedFile:
             return True
         if is_full and not is_sound and all(_ID_LIKE.search(row.cells[at]) for at in id_columns):
             return True
-        forms = {_form(other.cells[at]) for other in body.trials if other != row for at in id_columns}
-        like_ids = [cell for cell in row.cells if _form(cell) in forms]
+        forms = {id_form(other.cells[at]) for other in body.trials if other != row for at in id_columns}
+        like_ids = [cell for cell in row.cells if id_form(cell) in forms]
         return len(like_ids) >= 2 or (len(like_ids) == 1 and any(map(_is_value, {*row.cells} - {*like_ids})))
 
     first = next(filter(is_trial, body.rows), body.trials[0])
@@ -82,11 +82,11 @@ def _is_header(row: Line, below: list[Line]) -> bool:
             words = targets | others
             if cell.lower() in words and words.isdisjoint(other.cells[column].lower() for other in below):
                 return True
-    forms = {_form(cell) for other in below for cell in other.cells}
-    return sum(bool(_ROLE_WORDS.search(cell)) and _form(cell) not in forms for cell in row.cells) >= 2
+    forms = {id_form(cell) for other in below for cell in other.cells}
+    return sum(bool(_ROLE_WORDS.search(cell)) and id_form(cell) not in forms for cell in row.cells) >= 2
 
 
-def _form(cell: str) -> str:
+def id_form(cell: str) -> str:
     """What ids of one kind share: `id10270/a/00001.wav` is like `id10300/b/00007.wav`."""
     return re.sub(r"\d+", "0", re.sub(r"/.*/", "//", portable(cell)))
 
