@@ -15,7 +15,9 @@ from scipy.special import ndtr, ndtri
 
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.data.trials.model import Trials
-from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
+from pytest_maskbench.metrics.speaker.catalog import SPEAKER_MEASURES
+from pytest_maskbench.metrics.speaker.measure import estimates_of
+from pytest_maskbench.metrics.speaker.trial_analysis import Scored, TrialAnalysis
 from pytest_maskbench.stats.estimate import critical_t
 from pytest_maskbench.stats.rate_interval import rate_interval
 
@@ -69,14 +71,14 @@ def _truth(shape: Shape, eer: float, lead: float) -> dict[str, float]:
 def simulate(shape: Shape, eer: float, runs: int, seed: int) -> dict[str, tuple[float, float, float]]:
     """For each metric: the coverage of its 95% interval, the size of its 5% paired test, and the width."""
     trials, rng = shape.trials(), np.random.default_rng(seed)
-    analysis = TrialAnalysis(trials)
+    analysis, measures = TrialAnalysis(trials), [m for m in SPEAKER_MEASURES if m.metric.name in METRICS]
     lead = -ndtri(eer) * (TARGET_SPREAD + IMPOSTOR_SPREAD)
     truth, outcomes = _truth(shape, eer, lead), {name: [] for name in METRICS}
     for _ in range(runs):
         # Two equally good systems, which share half of every effect.
         shared = shape.noise(rng)
         both = [(shared + shape.noise(rng)).ravel() / np.sqrt(2) + lead * trials.target for _ in range(2)]
-        first, second = (analysis.estimates(scores, llr=False, clean_scores=None) for scores in both)
+        first, second = (estimates_of(measures, Scored(analysis, scores)) for scores in both)
         for name in METRICS:
             a, b = first[name], second[name]
             low, high = np.transpose([rate_interval(a), rate_interval(b)])

@@ -15,8 +15,11 @@ from benchmarks.speaker_coverage import SHAPES
 from benchmarks.speed.timing import best_times, peak_megabytes, print_table
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.data.trials.model import Trials
+from pytest_maskbench.metrics.speaker.catalog import SPEAKER_MEASURES
 from pytest_maskbench.metrics.speaker.detection import eer, eer_rocch
-from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
+from pytest_maskbench.metrics.speaker.equal_error import EER
+from pytest_maskbench.metrics.speaker.measure import estimates_of
+from pytest_maskbench.metrics.speaker.trial_analysis import Scored, TrialAnalysis
 
 SPEAKERS = 1251
 
@@ -58,7 +61,7 @@ def two_systems(scores: RealScores, count: int) -> list[str]:
     def work() -> None:
         analysis = TrialAnalysis(trials)
         for system in systems:
-            analysis.estimates(system, llr=True, clean_scores=None)
+            estimates_of(SPEAKER_MEASURES, Scored(analysis, system, llr=True))
 
     label = f"every measure, two systems of {count:,} trials"
     return [label, f"{best_times(work, rounds=1)[0]:.2f}", f"{peak_megabytes(work):.0f}"]
@@ -71,7 +74,7 @@ def many_mask_systems(scores: RealScores) -> list[str]:
     def work() -> None:
         analysis = TrialAnalysis(trials)
         for condition in 100 * conditions:
-            analysis.eer(condition)
+            estimates_of([EER], Scored(analysis, condition))
 
     label = f"EER, 100 systems in 9 conditions of {len(trials):,} trials"
     return [label, f"{best_times(work, rounds=1)[0]:.2f}", f"{peak_megabytes(work):.0f}"]

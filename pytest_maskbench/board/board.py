@@ -11,7 +11,7 @@ from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Cell, Table, interval, table_of
 from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.metrics.mask.error_patterns import errors_by_channel
-from pytest_maskbench.metrics.speaker.details import SpeakerDetails
+from pytest_maskbench.metrics.speaker.details import SpeakerDetails, details_of
 from pytest_maskbench.results.combine import in_order_of_commits
 from pytest_maskbench.results.model import Provenance, Results
 from pytest_maskbench.suites.design import ALL, TASKS
@@ -52,10 +52,8 @@ class Board:
 
     def speaker_details(self, system: str, condition: str) -> SpeakerDetails | None:
         """DET curve, operating points and score distributions, in one real condition."""
-        record, analysis = self.results.record(system, condition), self.scoring.trials("speaker")
-        if record.scores is None or analysis is None:
-            return None
-        return analysis.details(record.scores, llr=self.scoring.systems[system].llr)
+        scored = self.scoring.scored(system, condition)
+        return details_of(scored) if scored else None
 
     def errors_by_channel(self, system: str, condition: str) -> tuple[Floats, Floats] | None:
         """Miss and false-alarm rates from the lowest channel up, for a mask on the suite's grid."""

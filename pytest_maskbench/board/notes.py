@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pytest_maskbench.data.trials.model import ENOUGH_SPEAKERS
-from pytest_maskbench.metrics.speaker.details import INVERTED_EER
 from pytest_maskbench.results.model import Record, Results, Status, SystemInfo
-from pytest_maskbench.stats.estimate import Estimate
 from pytest_maskbench.suites.conditions.naming import PAIRED
 from pytest_maskbench.suites.design import Design, Signal
 from pytest_maskbench.systems.system import UNPROCESSED
@@ -28,16 +26,10 @@ def status_of(records: Sequence[Record]) -> tuple[Status, str]:
     return "ok", ""
 
 
-def notes_on(
-    results: Results, system: SystemInfo, records: Sequence[Record], eer: Estimate | None
-) -> list[str]:
+def notes_on(results: Results, system: SystemInfo, records: Sequence[Record], *, inverted: bool) -> list[str]:
     done = [record for record in records if record.status == "ok"]
     notes = list(dict.fromkeys(record.note for record in done if record.note))
-    if (
-        system.task == "speaker"
-        and eer
-        and eer.value > max(INVERTED_EER, 0.5 + 2 * (eer.standard_error or 0))
-    ):
+    if inverted:
         notes.append("EER is far above 0.5: are its scores distances? Higher must mean the same speaker")
     if not all(record.repeatable for record in done):
         notes.append(

@@ -4,9 +4,11 @@ from functools import cache
 
 from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.metrics.registry import MEASURES
-from pytest_maskbench.metrics.speaker.catalog import EER
-from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
-from pytest_maskbench.results.model import Record, Results, SystemInfo
+from pytest_maskbench.metrics.speaker.catalog import SPEAKER_MEASURES
+from pytest_maskbench.metrics.speaker.details import looks_inverted
+from pytest_maskbench.metrics.speaker.measure import estimates_of
+from pytest_maskbench.metrics.speaker.trial_analysis import Scored, TrialAnalysis
+from pytest_maskbench.results.model import Record, Results
 from pytest_maskbench.stats.estimate import Estimate, from_utterances, mean_of
 from pytest_maskbench.stats.pooling import fitted, ratios
 from pytest_maskbench.suites.conditions.naming import CLEAN
@@ -21,6 +23,7 @@ class Scoring:
         self.systems = {system.name: system for system in results.systems}
         self.of = cache(self._of)
         self.trials = cache(self._trials)
+        self.looks_inverted = cache(self._looks_inverted)
 
     def conditions(self, task: Task) -> list[str]:
         """With the mean over conditions first."""
@@ -55,22 +58,33 @@ class Scoring:
             return {
                 name: mean_of([e[name] for e in each]) for name in each[0] if all(name in e for e in each)
             }
-        info = self.systems[system]
-        found = self._of_mask(records[0]) if info.task == "mask" else self._of_speaker(info, records[0])
-        outdated = self.outdated(system)
-        names = (name for name in self.results.metrics_of(info.task) if name not in outdated)
+        task, outdated = self.systems[system].task, self.outdated(system)
+        names = [name for name in self.results.metrics_of(task) if name not in outdated]
+        found = self._of_mask(records[0]) if task == "mask" else {}
+        if scored := self.scored(system, condition):
+            found |= estimates_of((m for m in SPEAKER_MEASURES if m.metric.name in names), scored)
         return {name: estimate for name in names if (estimate := found.get(name)) is not None}
 
     def _trials(self, task: Task) -> TrialAnalysis | None:
         trials = self.results.suite.trials_of(task)
         return TrialAnalysis(trials) if trials else None
 
-    def _of_speaker(self, system: SystemInfo, record: Record) -> dict[str, Estimate | None]:
-        analysis = self.trials("speaker")
-        assert analysis is not None
-        assert record.scores is not None
-        clean = next((r.scores for r in self.results.records_of(system) if r.condition == CLEAN), None)
-        return dict(analysis.estimates(record.scores, llr=system.llr, clean_scores=clean))
+    def scored(self, system: str, condition: str) -> Scored | None:
+        """A system's trial scores in one real condition, if it has any."""
+        info = self.systems[system]
+        scores = {r.condition: r.scores for r in self.results.records_of(info) if r.scores is not None}
+        if condition not in scores or not (analysis := self.trials(info.task)):
+            return None
+        clean = Scored(analysis, scores[CLEAN]) if CLEAN in scores else None
+        return Scored(analysis, scores[condition], llr=info.llr, clean=clean)
+
+    def _looks_inverted(self, system: str, condition: str) -> bool:
+        """For the mean over conditions, in any of them."""
+        records = self.records(system, condition)
+        if records[0].condition != condition:
+            return any(self.looks_inverted(system, record.condition) for record in records)
+        scored = self.scored(system, condition) if self.systems[system].task == "speaker" else None
+        return scored is not None and looks_inverted(scored)
 
     def _of_mask(self, record: Record) -> dict[str, Estimate | None]:
         units, plain = self.results.suite.mask_units, self.results.suite.paired is not None
@@ -81,6 +95,4 @@ class Scoring:
         for measure in MEASURES:
             if measure.fit and measure.name in record.counts:
                 found |= fitted(measure.fit, record.counts, n)
-        if record.scores is not None and (analysis := self.trials("mask")):
-            found[EER.name] = analysis.eer(record.scores)
         return found

@@ -103,7 +103,7 @@ def table_of(scoring: Scoring, task: Task, condition: str) -> Table:
     rows = []
     for system in systems:
         records = scoring.records(system.name, condition)
-        notes = notes_on(results, system, records, found[system.name].get("eer"))
+        notes = notes_on(results, system, records, inverted=scoring.looks_inverted(system.name, condition))
         notes += dict.fromkeys(f"{name} failed: {why}" for r in records for name, why in r.failures.items())
         if lacking := [results.metrics[name] for name in scoring.outdated(system.name)]:
             labels = [metric.label for metric in lacking if metric.headline and task in metric.tasks]

@@ -10,6 +10,7 @@ from pytest_maskbench.suites.design import ALL
 TASK_TITLES = {"mask": "Masks and enhancers", "speaker": "Speaker models"}
 NO_DISAGREEMENT = "No disagreement beyond noise: no two headline metrics prefer opposite systems."
 _DECIMALS = {"dB": 1, "ms": 1, "units": 1, "ratio": 2, "fraction": 3, "correlation": 3, "cost": 3, "bits": 3}
+_DECIMALS["rate"] = 3
 
 
 def number(metric: Metric, value: float, *, signed: bool = False) -> str:

@@ -4,7 +4,7 @@ A draw says how often each unit (a speaker, or a test recording) was picked. A t
 of its two units' counts. The first column of every result is the sample itself, where each counts once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from pytest_maskbench.arrays import Bools, Floats, Ints
 from pytest_maskbench.dsp.compiled import kernel
-from pytest_maskbench.stats.error_curve import ErrorCurve
+from pytest_maskbench.stats.error_curve import Costs, ErrorCurve
 from pytest_maskbench.stats.estimate import Estimate
 
 COLUMNS = 512
@@ -46,8 +46,14 @@ class Resampled:
     def __len__(self) -> int:
         return len(self.target)
 
-    def select(self, keep: Bools) -> "Resampled":
+    def select(self, keep: Bools | slice) -> "Resampled":
         return Resampled(self.counts, self.first[keep], self.second[keep], self.target[keep])
+
+    @cached_property
+    def class_sizes(self) -> tuple[int, int]:
+        """How many targets there are, and how many non-targets."""
+        targets = int(np.count_nonzero(self.target))
+        return targets, len(self) - targets
 
     @cached_property
     def units(self) -> int:
@@ -56,7 +62,7 @@ class Resampled:
         present = np.bincount(self.first, minlength=rows) + np.bincount(self.second, minlength=rows)
         return int(np.count_nonzero(present[:-1]))
 
-    def measure(self, scores: Floats, of: Callable[[ErrorCurve], dict[str, Floats]]) -> dict[str, Floats]:
+    def measure(self, scores: Floats, of: Mapping[str, Callable[[ErrorCurve], Floats]]) -> dict[str, Floats]:
         """Take measures of each column's error curve, a block of columns at a time."""
         order = np.argsort(scores)
         first, second, target = self.first[order], self.second[order], self.target[order]
@@ -68,10 +74,9 @@ class Resampled:
             rejected[:, 0] = 0
             _accumulate(np.ascontiguousarray(counts), first, second, target.view(np.uint8), ends, rejected)
             nontargets, misses = rejected
-            blocks.append(
-                of(ErrorCurve(misses, np.subtract(nontargets[-1].copy(), nontargets, out=nontargets)))
-            )
-        return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+            curve = ErrorCurve(misses, np.subtract(nontargets[-1].copy(), nontargets, out=nontargets))
+            blocks.append({name: measure(curve) for name, measure in of.items()})
+        return {name: np.concatenate([block[name] for block in blocks]) for name in of}
 
     def class_means(self, values: Floats | Bools) -> tuple[Floats, Floats]:
         """Each column's mean of `values` over the targets, and over the non-targets."""
@@ -98,11 +103,17 @@ class Resampled:
         deviations = np.where(defined, draws - draws[defined].mean(), 0) / np.sqrt(defined.sum() - 1)
         return Estimate(value, n, deviations, self.units - 1, events)
 
-    def estimate_of_minimum(self, columns: Floats, *, events: int) -> Estimate:
+    def estimate_of_rate(self, columns: Floats, costs: Costs | None = None) -> Estimate:
+        """For the EER, or a cost. It moves in steps of one more miss and one more false alarm."""
+        miss, false_alarm = 1 / np.array(self.class_sizes)
+        step = float(costs.dcf(miss, false_alarm) if costs else (miss + false_alarm) / 2)
+        return self.estimate(columns, events=max(1, round(1 / step)))
+
+    def estimate_of_minimum(self, columns: Floats, costs: Costs) -> Estimate:
         """For the least cost over all thresholds, which reads low because it picks the luckiest."""
         dip = columns[0] - np.nanmean(columns)
         optimism = max(0.0, float(dip)) / SHARE_OF_DIP_IN_DRAWS
-        return replace(self.estimate(columns, events=events), optimism=optimism)
+        return replace(self.estimate_of_rate(columns, costs), optimism=optimism)
 
 
 def _ends_of_runs(scores: Floats, target: Bools) -> Ints:

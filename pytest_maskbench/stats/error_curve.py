@@ -78,6 +78,9 @@ class ErrorCurve:
         gap, next_gap = false_alarm - miss, next_miss - next_false_alarm
         return (miss * next_gap + next_miss * gap) / (gap + next_gap)
 
+    def hull_eer(self) -> Floats:
+        return self.hull().eer()
+
     def miss_at(self, false_alarm: float) -> Floats:
         miss, reached = self.rates(self.within(false_alarm))
         return np.where(np.isnan(reached), np.nan, miss)

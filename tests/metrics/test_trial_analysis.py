@@ -12,8 +12,11 @@ import pytest_maskbench as mb
 from benchmarks.speaker_coverage import SHAPES, Shape, simulate
 from pytest_maskbench.data.trials.model import Trials
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
-from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
+from pytest_maskbench.metrics.speaker.catalog import SPEAKER_MEASURES, SPEAKER_METRICS
+from pytest_maskbench.metrics.speaker.details import details_of
+from pytest_maskbench.metrics.speaker.equal_error import EER
+from pytest_maskbench.metrics.speaker.measure import estimates_of
+from pytest_maskbench.metrics.speaker.trial_analysis import Scored, TrialAnalysis
 from pytest_maskbench.stats import bootstrap
 from pytest_maskbench.stats.estimate import Estimate, mean_of
 from pytest_maskbench.stats.rate_interval import rate_interval
@@ -38,8 +41,14 @@ def scores_for(trials, seed=0, decimals=12):
     return (noise + 5 * trials.target).round(decimals)
 
 
-def estimates(trials, scores, *, llr=False, clean=None):
-    return TrialAnalysis(trials).estimates(np.ravel(scores), llr=llr, clean_scores=clean)
+def estimates(trials, scores, *, llr=False, clean=None, measures=SPEAKER_MEASURES):
+    analysis = TrialAnalysis(trials)
+    on_clean = None if clean is None else Scored(analysis, clean)
+    return estimates_of(measures, Scored(analysis, np.ravel(scores), llr=llr, clean=on_clean))
+
+
+def details_for(trials, scores, *, llr):
+    return details_of(Scored(TrialAnalysis(trials), scores, llr=llr))
 
 
 def values(trials, scores, **options):
@@ -97,7 +106,7 @@ def test_the_order_of_the_trials_does_not_matter(seed):
 def test_eer_alone_is_paired_with_the_full_set():
     trials = digits()
     scores = scores_for(trials)
-    alone, among = TrialAnalysis(trials).eer(scores), estimates(trials, scores)["eer"]
+    alone, among = estimates(trials, scores, measures=[EER])["eer"], estimates(trials, scores)["eer"]
     assert (alone.value, alone.events, *alone.deviations) == (among.value, among.events, *among.deviations)
 
 
@@ -141,14 +150,13 @@ def test_draws_that_leave_out_every_target_are_passed_over():
 def test_one_class_alone_has_no_measures():
     trials = SMALL.trials()
     impostors = trials.select(~trials.target)
-    assert TrialAnalysis(impostors).eer(scores_for(impostors)) is None
     assert estimates(impostors, scores_for(impostors)) == {}
 
 
 @pytest.mark.parametrize("scores", [np.zeros(5), np.full(144, np.nan)])
 def test_scores_that_do_not_fit_are_refused(scores):
     with pytest.raises(InputError, match="144 trials"):
-        TrialAnalysis(SMALL.trials()).eer(scores)
+        estimates(SMALL.trials(), scores)
 
 
 def test_identification_by_hand():
@@ -197,7 +205,7 @@ def test_a_list_with_gaps_has_no_identification():
 def test_accuracy_against_the_number_enrolled_averages_over_every_gallery():
     trials = SMALL.trials()
     scores = (scores_for(trials) / 3).round()
-    details = TrialAnalysis(trials).details(scores, llr=False)
+    details = details_for(trials, scores, llr=False)
     assert details.enrolled.tolist() == [2, 3, 4, 5, 6]
     for size, accuracy in zip(details.enrolled, details.accuracy, strict=True):
         credits = [
@@ -249,9 +257,12 @@ def test_errors_spread_evenly_or_falling_on_two_of_ten_speakers():
 
 def test_details_are_small_and_true_to_the_scores():
     trials = SHAPES["librispeech"].trials()
-    scores, analysis = scores_for(trials), TrialAnalysis(trials)
+    scores = scores_for(trials)
     scores[1] = -1e9
-    details, roc = analysis.details(scores, llr=True), mb.roc(scores[trials.target], scores[~trials.target])
+    details, roc = (
+        details_for(trials, scores, llr=True),
+        mb.roc(scores[trials.target], scores[~trials.target]),
+    )
     drawn = list(zip(details.miss, details.false_alarm, strict=True))
     assert 50 < len(drawn) <= 201
     assert (drawn[0], drawn[-1]) == ((0, 1), (1, 0))
@@ -262,28 +273,28 @@ def test_details_are_small_and_true_to_the_scores():
         np.log(19)
     )
     assert not details.looks_inverted
-    assert analysis.details(-scores, llr=False).looks_inverted
+    assert details_for(trials, -scores, llr=False).looks_inverted
 
 
 @pytest.mark.parametrize("score", [0.0, 1e30])
 def test_constant_scores_can_be_drawn(score):
-    details = TrialAnalysis(SMALL.trials()).details(np.full(144, score), llr=False)
+    details = details_for(SMALL.trials(), np.full(144, score), llr=False)
     assert (np.diff(details.bin_edges) > 0).all()
     assert (details.miss.tolist(), details.looks_inverted) == ([0, 1], False)
 
 
 def test_scores_that_differ_only_by_rounding_can_be_drawn():
     trials = SMALL.trials()
-    details = TrialAnalysis(trials).details(1 + 2.3e-16 * trials.target, llr=False)
+    details = details_for(trials, 1 + 2.3e-16 * trials.target, llr=False)
     assert (np.diff(details.bin_edges) > 0).all()
 
 
 def test_a_lucky_guesser_on_few_trials_is_not_called_inverted():
     trials = Shape(3, 3, 2).trials()
-    analysis, rng = TrialAnalysis(trials), np.random.default_rng(0)
-    inverted = [analysis.details(rng.normal(size=18), llr=False).looks_inverted for _ in range(200)]
+    rng = np.random.default_rng(0)
+    inverted = [details_for(trials, rng.normal(size=18), llr=False).looks_inverted for _ in range(200)]
     assert np.mean(inverted) < 0.05
-    assert analysis.details(-1.0 * trials.target, llr=False).looks_inverted
+    assert details_for(trials, -1.0 * trials.target, llr=False).looks_inverted
 
 
 @pytest.mark.parametrize("errors", [0, 3, 40, 50])

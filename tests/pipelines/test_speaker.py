@@ -8,12 +8,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from pytest_maskbench.pipelines.enhancement.reference_scores import reference_scorer
 from sklearn.preprocessing import normalize
 
 import pytest_maskbench as mb
 from pytest_maskbench.errors import SuiteError, SystemFailure
-from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
-from pytest_maskbench.pipelines.enhancement.reference_scores import reference_scorer
 from pytest_maskbench.pipelines.speaker import backend, cohort
 from pytest_maskbench.pipelines.speaker.cohort import Cohort
 from pytest_maskbench.pipelines.speaker.pipeline import SpeakerPipeline
@@ -558,4 +557,5 @@ def test_the_reference_scorer_is_the_gmm_ubm_trained_once(demo, monkeypatch):
 @pytest.mark.usefixtures("demo")
 def test_the_reference_model_on_librispeech(real_data):
     stimuli = Stimuli(load_suite("librispeech", real_data))
-    assert TrialAnalysis(stimuli.suite.trials).eer(reference_scores(stimuli)).value <= 0.072
+    scores, target = reference_scores(stimuli), stimuli.suite.trials.target
+    assert mb.eer(scores[target], scores[~target]) <= 0.072

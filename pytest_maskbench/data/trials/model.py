@@ -47,7 +47,11 @@ class Trials(Stored):
                 raise ValueError("a trial names a model, recording or speaker that does not exist")
         return self
 
-    def select(self, keep: Bools) -> "Trials":
+    def between(self, models: Bools, tests: Bools) -> Bools:
+        """Which trials have one of these models and one of these test recordings."""
+        return models[self.model] & tests[self.test]
+
+    def select(self, keep: Bools | slice) -> "Trials":
         columns = {name: getattr(self, name) for name in ("model", "test", "target", "wrong_phrase")}
         return self.model_copy(update={name: a[keep] for name, a in columns.items() if a is not None})
 

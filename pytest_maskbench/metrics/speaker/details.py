@@ -6,9 +6,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.metrics.speaker.catalog import FIXED_FALSE_ALARM, PRIORS
-from pytest_maskbench.metrics.speaker.detection import OperatingPoint, Roc
-from pytest_maskbench.metrics.speaker.identification import Standings
+from pytest_maskbench.metrics.speaker.costs import PRIORS
+from pytest_maskbench.metrics.speaker.detection import OperatingPoint, Roc, eer
+from pytest_maskbench.metrics.speaker.lineups import Standings
+from pytest_maskbench.metrics.speaker.operating_points import FIXED_FALSE_ALARM
+from pytest_maskbench.metrics.speaker.trial_analysis import Scored
 from pytest_maskbench.stats.error_curve import Costs
 
 CURVE_POINTS = 200
@@ -31,15 +33,13 @@ class SpeakerDetails:
     accuracy: Floats
     """Identification accuracy against the number of speakers enrolled. Empty where it is undefined."""
     looks_inverted: bool
-    """The EER is far above 0.5, as when distances are taken for similarities."""
 
 
-def details_of(
-    targets: Floats, nontargets: Floats, standings: Standings | None, *, llr: bool
-) -> SpeakerDetails:
+def details_of(scored: Scored) -> SpeakerDetails:
+    (targets, nontargets), standings = scored.classes, scored.standings
     roc = Roc(targets, nontargets)
     points = [roc.at_eer(), *map(roc.at_min_dcf, PRIORS), roc.at_false_alarm(FIXED_FALSE_ALARM)]
-    if llr:
+    if scored.llr:
         points += [roc.at_threshold(Costs(prior).bayes_threshold, f"Bayes {prior}") for prior in PRIORS]
     kept = _thinned(roc, max(len(targets), len(nontargets)))
     edges = _bin_edges(targets, nontargets)
@@ -56,13 +56,15 @@ def details_of(
         nontarget_counts=nontarget_counts,
         enrolled=enrolled,
         accuracy=standings.accuracy_among(enrolled) if standings else np.empty(0),
-        looks_inverted=bool(roc.errors.eer().item() > max(INVERTED_EER, _by_chance(targets, nontargets))),
+        looks_inverted=looks_inverted(scored),
     )
 
 
-def _by_chance(targets: Floats, nontargets: Floats) -> float:
-    """An EER that guessing seldom exceeds: three standard errors above 0.5."""
-    return 0.5 + 3 * np.sqrt(1 / len(targets) + 1 / len(nontargets)) / 4
+def looks_inverted(scored: Scored) -> bool:
+    """The EER is far above 0.5, as when distances are taken for similarities."""
+    # Guessing seldom exceeds 0.5 by three standard errors.
+    by_chance = 0.5 + 3 * np.sqrt(sum(1 / len(scores) for scores in scored.classes)) / 4
+    return bool(eer(*scored.classes) > max(INVERTED_EER, by_chance))
 
 
 def _thinned(roc: Roc, trials: int) -> Ints:

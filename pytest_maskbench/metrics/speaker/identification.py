@@ -1,91 +1,49 @@
-"""Naming the speaker: each test recording's own score against those of the other enrolled speakers."""
+"""Naming the speaker: among the enrolled alone, and with strangers too."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import gammaln
 
-from pytest_maskbench.arrays import Bools, Floats, Ints
-
-
-@dataclass(frozen=True)
-class Standings:
-    """One entry for each test recording."""
-
-    own: Floats
-    """Its own speaker's score; minus infinity if that speaker is not enrolled."""
-    best_rival: Floats
-    best_rival_speaker: Ints
-    rivals: Ints
-    ahead: Ints
-    level: Ints
-    """How many rivals score above it, and the same."""
-
-    @property
-    def known(self) -> Bools:
-        return np.isfinite(self.own)
-
-    @property
-    def credit(self) -> Floats:
-        """The chance of naming the right speaker, with ties drawn by lot."""
-        return (self.ahead == 0) / (1 + self.level)
-
-    def accuracy_among(self, enrolled: Ints) -> Floats:
-        """For each number enrolled, the mean accuracy over every choice of the other speakers."""
-        cases, counts = np.unique(
-            np.column_stack([self.rivals + 1, self.ahead, self.level + 1])[self.known],
-            axis=0,
-            return_counts=True,
-        )
-        speakers, ahead, tied = cases.T[..., None]
-        # The winner of a random gallery comes from the tie, each member of which is as likely to be it.
-        tie_wins = _none_drawn(ahead, speakers, enrolled) - _none_drawn(ahead + tied, speakers, enrolled)
-        return np.average(tie_wins / tied * speakers / enrolled, axis=0, weights=counts).clip(0, 1)
+from pytest_maskbench.metrics.speaker.equal_error import eer_of
+from pytest_maskbench.metrics.speaker.lineups import Standings
+from pytest_maskbench.metrics.speaker.measure import SpeakerMeasure, speaker_metric
+from pytest_maskbench.metrics.speaker.trial_analysis import Scored
+from pytest_maskbench.stats.bootstrap import Resampled
+from pytest_maskbench.stats.estimate import Estimate
 
 
-def _none_drawn(marked: Ints, total: Ints, drawn: Ints) -> Floats:
-    """The chance that none of `marked` is among `drawn` of `total`."""
-    rest = total - marked
-    ways = gammaln(rest + 1) - gammaln(np.maximum(rest - drawn + 1, 0))
-    return np.exp(ways - gammaln(total + 1) + gammaln(total - drawn + 1))
+def _tries(trials: Resampled, standings: Standings) -> Resampled:
+    """Each recording is tried as its speaker, if enrolled, and again as a stranger to the others."""
+    unit = trials.first[standings.trial]
+    first = np.concatenate([unit[standings.known], unit])
+    as_itself = np.arange(len(first)) < standings.known.sum()
+    return Resampled(trials.counts, first, np.full_like(first, len(trials.counts) - 1), as_itself)
 
 
-class Lineups:
-    """Groups trials by test recording and by candidate. A candidate with several models takes their best."""
-
-    def __init__(self, test: Ints, candidate: Ints, target: Bools) -> None:
-        candidate = np.where(target, -1, candidate)
-        self._order = np.lexsort((candidate, test))
-        test, candidate = test[self._order], candidate[self._order]
-        new_test = np.diff(test, prepend=-1) != 0
-        self._candidates = np.flatnonzero(new_test | (np.diff(candidate, prepend=-2) != 0))
-        self._speakers = candidate[self._candidates]
-        self._own = self._speakers == -1
-        self._starts = np.flatnonzero(new_test[self._candidates])
-        self._sizes = np.diff(self._starts, append=len(self._candidates))
-        self.tests: Ints = test[new_test]
-
-    def standings(self, scores: Floats) -> Standings:
-        best = np.maximum.reduceat(scores[self._order], self._candidates)
-        own = np.where(self._own[self._starts], best[self._starts], -np.inf)
-        best[self._own] = -np.inf
-        to_beat = np.repeat(own, self._sizes)
-        rivals, ahead, level = (
-            np.add.reduceat(which, self._starts, dtype=np.intp)
-            for which in (~self._own, best > to_beat, best == to_beat)
-        )
-        top = np.maximum.reduceat(best, self._starts)
-        at_top = np.where(best == np.repeat(top, self._sizes), self._speakers, -1)
-        return Standings(own, top, np.maximum.reduceat(at_top, self._starts), rivals, ahead, level)
+def _accuracy(scored: Scored) -> Estimate | None:
+    if (standings := scored.standings) is None:
+        return None
+    tries, known = _tries(scored.trials, standings), standings.known
+    named = tries.select(tries.target)
+    # An error that one rival alone causes depends, like a false alarm, on who else was enrolled.
+    blamed = (standings.ahead == 1) & (standings.level == 0) & scored.analysis.resamples_speakers
+    rival = np.where(blamed, standings.best_rival_speaker, len(named.counts) - 1)[known].astype(np.int32)
+    errors = replace(named, second=rival).class_sums(1 - standings.credit[known])[1]
+    with np.errstate(invalid="ignore"):
+        return named.estimate(1 - errors / named.class_weights[1], events=len(named))
 
 
-def is_complete(model: Ints, test: Ints, *, in_groups: bool) -> bool:
-    """Whether every test meets every model or, with `in_groups`, every model of its own group."""
-    group_of_test = np.full(test.max() + 1, model.max())
-    np.minimum.at(group_of_test, test, model)
-    group = group_of_test[test]
-    group_of_model = np.full(model.max() + 1, -1)
-    group_of_model[model] = group
-    sizes = np.bincount(group_of_model[group_of_model >= 0], minlength=len(group_of_model))
-    complete = (group_of_model[model] == group).all() and (np.bincount(test)[test] == sizes[group]).all()
-    return bool(complete and (in_groups or np.count_nonzero(sizes) == 1))
+def _open_set_eer(scored: Scored) -> Estimate | None:
+    if (standings := scored.standings) is None:
+        return None
+    own = np.where(standings.own > standings.best_rival, standings.own, -np.inf)[standings.known]
+    return eer_of(_tries(scored.trials, standings), np.concatenate([own, standings.best_rival]))
+
+
+_CLOSED = "Share of enrolled speakers' utterances whose best-scoring model is their own."
+_OPEN = "Rate at which enrolled speakers are rejected or misnamed as often as strangers are accepted."
+ACCURACY = SpeakerMeasure(
+    speaker_metric("identification_accuracy", "Identification", _CLOSED, direction="higher", role="headline"),
+    _accuracy,
+)
+OPEN_SET_EER = SpeakerMeasure(speaker_metric("open_set_eer", "Open-set EER", _OPEN), _open_set_eer)

@@ -9,7 +9,7 @@ from pytest_maskbench.data.cache.store import source_digest
 from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.metrics.measure import SCORES, Components, Measure, Setting, Take, each
 from pytest_maskbench.metrics.observation import Observation
-from pytest_maskbench.metrics.speaker.catalog import EER
+from pytest_maskbench.metrics.speaker.equal_error import EER
 from pytest_maskbench.reference.gmm_ubm import GmmUbm, Ubm
 
 
@@ -40,4 +40,4 @@ def _trained(setting: Setting) -> Iterator[dict[str, Any]]:
     yield {"weights": ubm.weights, "means": ubm.means, "variances": ubm.variances, "enrolled": enrolled}
 
 
-REFERENCE_EER = Measure("eer", (EER,), _start)
+REFERENCE_EER = Measure("eer", (EER.metric,), _start)
