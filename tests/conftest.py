@@ -59,3 +59,22 @@ def project(pytester, small_suite, monkeypatch):
     )
     monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     return Project(pytester, small_suite)
+
+
+@pytest.fixture(scope="session")
+def one_condition(small_suite):
+    """The same talkers in babble at -5 dB alone."""
+    path = small_suite.with_name("one condition.yaml")
+    path.write_text(small_suite.read_text().replace("[babble, ssn]", "[babble]").replace(", babble_0dB", ""))
+    return path
+
+
+@pytest.fixture(scope="session")
+def real_speech(real_data, tmp_path_factory):
+    """One utterance by each of 27 speakers, in speech-shaped noise at 0 dB."""
+    path = tmp_path_factory.mktemp("real speech") / "real.yaml"
+    path.write_text(
+        f"speech: {real_data}/LibriSpeech/test-clean\nutterances_per_speaker: 1\nenrolment_utterances: 0\n"
+        "noises: ssn\nsnrs_db: 0\n"
+    )
+    return path

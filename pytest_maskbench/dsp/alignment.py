@@ -27,9 +27,9 @@ def system_delay(probes: Iterable[tuple[Floats, Floats, Floats]], rate: int) -> 
     """
     matches, rough = [], []
     for *references, output in probes:
-        if match := match_phase(references, output, rate, LONGEST_DELAY_S):
+        # At every lag, so that a delay that is too long is not taken for a lesser peak within the limit.
+        if match := match_phase(references, output, rate, len(output) / rate):
             matches.append(match)
-        # Envelopes are searched at every lag, so they also catch a delay that is too long.
         elif (delay := envelope_delay(references, output, rate)) is not None:
             rough.append(delay)
     # New phase now and then gives a clear peak by chance, so the majority decides which to believe.

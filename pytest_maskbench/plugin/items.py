@@ -20,7 +20,6 @@ class SystemItem(pytest.Function):
         system: System,
         condition: Condition,
         perform: Callable[["SystemItem"], None],
-        nodeid: str,
         **node: Any,
     ) -> None:
         def stand_in() -> None:
@@ -28,7 +27,6 @@ class SystemItem(pytest.Function):
 
         vars(stand_in)["pytestmark"] = getattr(system.declaration.target, "pytestmark", [])
         super().__init__(callobj=stand_in, **node)
-        self._nodeid = nodeid
         self.system = system
         self.condition = condition
         self._perform = perform
@@ -59,6 +57,13 @@ class SystemItem(pytest.Function):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.system.declaration.line - 1, self.name
+
+
+class Elsewhere(pytest.Collector):
+    """The parent of systems from a conftest file or an installed package, which have no collector."""
+
+    def collect(self) -> list[pytest.Item]:
+        return []
 
 
 class Refusal(pytest.Item):

@@ -11,7 +11,7 @@ import pytest
 from pytest_maskbench.errors import InputError, MaskbenchError
 from pytest_maskbench.plugin import options
 from pytest_maskbench.plugin.discovery import Discovery
-from pytest_maskbench.plugin.items import Refusal, SystemItem
+from pytest_maskbench.plugin.items import Elsewhere, Refusal, SystemItem
 from pytest_maskbench.plugin.outcomes import is_gate
 from pytest_maskbench.plugin.progress import progress_of
 from pytest_maskbench.plugin.settings import Settings
@@ -62,15 +62,14 @@ class Worker:
         is_doctest = type(collector).__module__ == pytest.DoctestItem.__module__
         if report.passed and isinstance(collector, pytest.Module) and not is_doctest:
             for system in self._discovery.in_module(collector.obj, collector.nodeid or collector.name):
-                report.result += self._items(system, collector, collector.nodeid)
+                report.result += self._items(system, collector)
         return report
 
-    def _items(self, system: System, parent: pytest.Collector, prefix: str) -> list[SystemItem]:
+    def _items(self, system: System, parent: pytest.Collector) -> list[SystemItem]:
         return [
             SystemItem.from_parent(
                 parent,
                 name=f"{system.name}[{condition.name}]",
-                nodeid=f"{prefix}::{system.name}[{condition.name}]",
                 system=system,
                 condition=condition,
                 perform=self._perform,
@@ -101,15 +100,15 @@ class Worker:
             session.config.workeroutput["maskbench_plan"] = self.plan.model_dump_json()
 
     def _items_from_elsewhere(self, session: pytest.Session) -> Iterator[SystemItem]:
-        """From conftest files and installed packages, which have no collector of their own."""
         plugins = (plugin for _, plugin in session.config.pluginmanager.list_name_plugin())
         for module in (p for p in plugins if isinstance(p, ModuleType) and p.__name__.endswith("conftest")):
             file = self._settings.from_root(Path(str(module.__file__)))
             for system in self._discovery.in_module(module, file):
-                yield from self._items(system, session, file)
+                yield from self._items(system, Elsewhere.from_parent(session, name=file, nodeid=file))
         for reference in options.values(session.config, "maskbench_system"):
+            package = reference.partition(":")[0]
             for system in self._discovery.in_package(reference):
-                yield from self._items(system, session, reference.partition(":")[0])
+                yield from self._items(system, Elsewhere.from_parent(session, name=package, nodeid=package))
 
     def _mistake(self, error: MaskbenchError) -> str:
         """A usage error; but xdist would show a worker's as a crash, so there it is a failed test."""

@@ -65,8 +65,7 @@ class Executor:
 
     def _run(self, system: System | None, condition: Condition, progress: Progress) -> Part:
         with one_thread():
-            part = self._pipeline(system).run(condition, progress)
-        return part if self._request.wants_evidence else part.model_copy(update={"examples": []})
+            return self._pipeline(system).run(condition, progress)
 
     def _pipeline(self, system: System | None) -> EnhancementPipeline | SpeakerPipeline:
         if system not in self._pipelines:
@@ -78,6 +77,12 @@ class Executor:
             self._pipelines[system] = (
                 SpeakerPipeline(system, self._stimuli)
                 if system and system.task == "speaker"
-                else EnhancementPipeline(system, self._stimuli, self._instruments, self._kept)
+                else EnhancementPipeline(
+                    system,
+                    self._stimuli,
+                    self._instruments,
+                    self._kept,
+                    examples=self._request.wants_evidence,
+                )
             )
         return self._pipelines[system]

@@ -4,7 +4,7 @@ import sys
 import pytest
 from threadpoolctl import threadpool_limits
 
-from pytest_maskbench.pipelines.enhancement.measuring import Measures
+from pytest_maskbench.pipelines.enhancement.measuring import Measuring
 from tests.project import CEPSTRUM, FLOOR, LOG, blas_threads
 
 
@@ -70,8 +70,8 @@ def test_a_class_is_built_and_fitted_once_and_reset_for_each_utterance(project):
                 return mixture.energy > 1e-3
     """)  # fmt: skip
     project.run().assert_outcomes(passed=2)
-    # Twelve utterances and the repeat, in two conditions.
-    assert project.calls() == ["built-2", "fitted", *["reset", "called"] * 13 * 2]
+    # Five probes; then twelve utterances and the repeat, in two conditions.
+    assert project.calls() == ["built-2", "fitted", *["reset", "called"] * (5 + 13 * 2)]
 
 
 def test_a_frameworks_fit_is_not_called(project):
@@ -194,8 +194,8 @@ def test_a_rows_name_holds_no_path_and_selects_it(project):
 
 def test_a_system_keeps_its_threads_while_ours_are_held_to_one(project, monkeypatch):
     seen = []
-    measure = Measures.add
-    monkeypatch.setattr(Measures, "add", lambda *given: seen.append(blas_threads()) or measure(*given))
+    measure = Measuring.add
+    monkeypatch.setattr(Measuring, "add", lambda *given: seen.append(blas_threads()) or measure(*given))
     project.bench(
         LOG,
         "from tests.project import blas_threads\n",
@@ -204,3 +204,42 @@ def test_a_system_keeps_its_threads_while_ours_are_held_to_one(project, monkeypa
     with threadpool_limits(3, "blas"):
         project.run("-k", "ssn").assert_outcomes(passed=1, deselected=1)
     assert (set(project.calls()), set(seen)) == ({"3"}, {1})
+
+
+def test_fixtures_run_around_a_system(project):
+    project.bench(LOG, """
+        @pytest.fixture(autouse=True)
+        def everywhere():
+            log("before")
+            yield
+            log("after")
+
+        @pytest.fixture
+        def weights(monkeypatch):
+            monkeypatch.setenv("FLOOR", "2")
+
+        @pytest.mark.usefixtures("weights")
+        @mb.mask_estimator
+        class Mine:
+            def __init__(self):
+                log(__import__("os").environ["FLOOR"])
+            def __call__(self, mixture):
+                return mixture.energy > 1e-3
+    """)  # fmt: skip
+    project.run("-k", "ssn").assert_outcomes(passed=1, deselected=1)
+    assert project.calls() == ["before", "2", "after"]
+
+
+def test_a_model_is_let_go_when_its_items_are_done(project):
+    project.bench(LOG, """
+        @mb.mask_estimator(params={"size": [1, 2]})
+        class Mine:
+            def __init__(self, size):
+                log("built")
+            def __call__(self, mixture):
+                return mixture.energy > 1e-3
+            def __del__(self):
+                log("released")
+    """)  # fmt: skip
+    project.run().assert_outcomes(passed=4)
+    assert project.calls() == ["built", "released"] * 2

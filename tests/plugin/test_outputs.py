@@ -30,47 +30,6 @@ def on_real_speech(project, real_data):
     return project
 
 
-def test_level_polarity_delay_rate_and_grid_change_no_score(on_real_speech):
-    project = on_real_speech
-    project.bench("""
-        @mb.enhancer(rate=48_000, oracle=True)
-        def clean(mixture):
-            return np.r_[np.zeros(768), -(10**-1.5) * mixture.oracle.speech][: len(mixture.samples)]
-
-        @mb.enhancer(params={"gain": [1e-20, -3e4], "lag": [0, 320, -40]})
-        def same(mixture, gain, lag):
-            return gain * np.pad(mixture.samples, 320)[None, 320 - lag :][:, : len(mixture.samples)]
-
-        @mb.enhancer
-        def pcm(mixture):
-            return (mixture.samples * 32767).astype(np.int16)
-
-        def ones(mixture):
-            return np.ones(mixture.energy.shape)
-
-        mb.mask_estimator(ones, name="ones")
-        mb.mask_estimator(ones, name="stft", grid=mb.STFT(n_fft=400, hop=160))
-        mb.mask_estimator(ones, name="narrow", grid=mb.Gammatone(channels=32, low=80, high=3700))
-        mb.mask_estimator(ones, name="fast", grid=mb.STFT(n_fft=1024, hop=480), rate=48_000)
-        mb.mask_estimator(ones, name="slow", rate=8000)
-    """)
-    result = project.run()
-    assert result.ret == 0
-    assert project.value("clean", "stoi") > 0.99
-    assert project.value("clean", "hit_minus_fa_derived") > 0.9
-    result.stdout.fnmatch_lines(
-        ["clean: 16.0 ms late*", "clean: works at 48 kHz, on speech with nothing above 8 kHz"]
-    )
-    result.stdout.fnmatch_lines(["slow: band-limited*above 4 kHz"])
-    for system in {row["system"] for row in project.rows()} - {"clean", "slow"}:
-        assert project.value(system, "hit_minus_fa_derived") == pytest.approx(0, abs=1e-3), system
-        for metric, tolerance in (("stoi", 5e-4), ("si_sdr", 0.05)):
-            assert project.value(system, metric) == pytest.approx(
-                project.value("unprocessed", metric), abs=tolerance
-            )
-        assert (project.value(system, "hit_minus_fa") == 0) == (system in ("ones", "unprocessed"))
-
-
 def test_the_papers_finding(on_real_speech):
     project = on_real_speech
     project.bench("""
@@ -130,23 +89,6 @@ def test_values_are_those_of_the_measures_called_alone(project):
         (table["floor", "babble_-5dB", "stoi"] + table["floor", "ssn_-5dB", "stoi"]) / 2, abs=1e-6
     )
     assert "real_time_factor" not in table.index.get_level_values("metric")
-
-
-def test_soft_and_complex_masks(project):
-    project.bench("""
-        @mb.mask_estimator(grid=mb.STFT(), oracle=True)
-        def complex_ratio(mixture):
-            return mixture.grid.spectrum(mixture.oracle.speech) / mixture.spectrum
-
-        @mb.mask_estimator(oracle=True, threshold=0.24)
-        def soft(mixture):
-            return np.where(mixture.oracle.ideal, 0.25, 0.23)
-    """)
-    project.run().assert_outcomes(passed=4)
-    assert project.value("complex_ratio", "si_sdr") > 60
-    assert project.value("soft", "hit_minus_fa") == 1
-    # Applied as it is, so it does little. Thresholded, it would be the ideal mask, near 0.8.
-    assert project.value("soft", "stoi") < project.value("unprocessed", "stoi") + 0.05
 
 
 @pytest.fixture

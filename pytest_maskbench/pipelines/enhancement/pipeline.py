@@ -26,13 +26,20 @@ class EnhancementPipeline:
     """Without a system, it measures the unprocessed mixtures."""
 
     def __init__(
-        self, system: System | None, stimuli: Stimuli, instruments: Instruments, kept: KeptAudio | None
+        self,
+        system: System | None,
+        stimuli: Stimuli,
+        instruments: Instruments,
+        kept: KeptAudio | None,
+        *,
+        examples: bool,
     ) -> None:
         if not len(stimuli.design.mask_utterances):
             raise SuiteError("no test utterance has the 0.4 s of speech that STOI needs. Use longer ones.")
         self._name = system.name if system else UNPROCESSED
         self._threshold = system.options.threshold if system else None
         self._stimuli, self._instruments, self._kept = stimuli, instruments, kept
+        self._example_condition = example_condition(stimuli.design) if examples else None
         with_masks = any(measure.reads == "mask" for measure in instruments.selection.measures)
         self._system = Enhancement(system, stimuli, with_masks=with_masks) if system else None
 
@@ -45,7 +52,7 @@ class EnhancementPipeline:
         design, stimuli = self._stimuli.design, self._stimuli.for_masks(condition)
         measuring = Measuring(self._stimuli, self._instruments, self._threshold)
         facts: dict[str, Any] = {"output_rate": self._stimuli.suite.signal.rate, "note": ""}
-        shown = example_utterances(design) if condition.name == example_condition(design) else []
+        shown = example_utterances(design) if condition.name == self._example_condition else []
         examples = []
         progress("preparing")
         if self._system:
