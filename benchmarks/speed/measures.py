@@ -1,106 +1,85 @@
-"""Time the mask and waveform measures beside their peers: `python -m benchmarks.speed.measures --data DIR`.
+"""Time the mask and waveform measures beside their peers: `python -m benchmarks.speed measures`."""
 
-The speech is LibriSpeech test-clean, one talker's utterances end to end, in the babble of eight others at
-0 dB. The processed signal is that mixture under a binary mask with clustered errors, as an estimator's are.
-"""
-
-import argparse
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pystoi
-import soundfile
-import soxr
 from gammatone.filters import erb_filterbank, make_erb_filters
 
+from benchmarks.speed.speech import CRITERION_DB, RATES, SECONDS, Utterance, utterance
 from benchmarks.speed.timing import Work, best_times, peak_megabytes, print_table
-from pytest_maskbench.arrays import Bools, Floats
+from pytest_maskbench.arrays import Floats
+from pytest_maskbench.data.cache.store import ArrayStore
+from pytest_maskbench.data.trials.model import Trials
+from pytest_maskbench.dsp.alignment import system_delay
 from pytest_maskbench.dsp.audio import Audio
-from pytest_maskbench.dsp.delay import find_delay
-from pytest_maskbench.dsp.gammatone import Gammatone
-from pytest_maskbench.metrics.mask.agreement import hit_and_false_alarm, ibm_ratio, ideal_mask
+from pytest_maskbench.dsp.carrying import carried
+from pytest_maskbench.dsp.stft import STFT
 from pytest_maskbench.metrics.mask.clustering import fit_clustering, neighbour_counts
-from pytest_maskbench.metrics.mask.error_patterns import error_counts
 from pytest_maskbench.metrics.mask.mean_field import gamma_mean_field
 from pytest_maskbench.metrics.mask.sampler import sample_mask
-from pytest_maskbench.metrics.waveform.derived import derived_mask
-from pytest_maskbench.metrics.waveform.intelligibility import ListenerReference
-from pytest_maskbench.metrics.waveform.sdr import si_sdr
-from pytest_maskbench.metrics.waveform.stoi import StoiReference, estoi, stoi
-from pytest_maskbench.reference.gmm_ubm import GmmUbm
-
-SECONDS = (1, 4, 60)
-RATES = (8_000, 16_000, 48_000)
-LIBRISPEECH_RATE = 16_000
-CRITERION_DB = -5
+from pytest_maskbench.metrics.measure import Setting
+from pytest_maskbench.metrics.observation import MaskObservation, Observation, Truth
+from pytest_maskbench.metrics.selection import select
+from pytest_maskbench.metrics.waveform.stoi import StoiReference
 
 
-@dataclass(frozen=True)
-class Utterance:
-    grid: Gammatone
-    clean: Floats
-    mixture: Floats
-    ideal: Bools
-    mask: Bools
+def one_more_system(case: Utterance) -> Work:
+    """What a run does with one mask, in a condition that has no predicted words, as eight of nine have not."""
+    grid, rate, clean = case.grid, case.grid.rate, case.clean
+    truth = Truth(
+        index=0,
+        speech=clean,
+        mixture=case.mixture,
+        target=clean,
+        target_key=object(),
+        text=None,
+        noise="babble",
+        snr_db=0,
+        grid=grid,
+        criterion_db=CRITERION_DB,
+        energy=grid.energy(case.mixture),
+        ideal=case.ideal,
+    )
+    # As many models as the librispeech suite has. What they were trained on does not affect the time.
+    trials = Trials(model=np.arange(27), test=np.zeros(27, int), target=np.arange(27) == 0)
+    heard = [Audio(clean, rate), Audio(case.mixture, rate)]
+    setting = Setting(
+        rate, trials, heard, [heard[:1]] * 27, lambda _, make: ArrayStore((len(clean), rate), make)
+    )
+    takes = [(measure.reads, measure.start(setting)) for measure in select(None, [], rate).measures]
 
+    def work() -> None:
+        output = grid.apply(case.mixture, case.mask)
+        seen = {
+            "waveform": Observation(truth, output, slice(0, len(output))),
+            "mask": MaskObservation(0, case.ideal, case.mask),
+        }
+        for reads, take in takes:
+            take([seen[reads]])
 
-def talk(speaker: Path, seconds: int, rate: int) -> Floats:
-    """Speech at one level, from after the opening silence, repeated if there is too little."""
-    speech = np.concatenate([soundfile.read(path)[0] for path in sorted(speaker.glob("*/*.flac"))[:20]])
-    speech = np.resize(speech[LIBRISPEECH_RATE // 2 :], seconds * LIBRISPEECH_RATE)
-    return soxr.resample(0.05 * speech / speech.std(), LIBRISPEECH_RATE, rate).astype(np.float32)
-
-
-def utterance(data: Path, seconds: int, rate: int) -> Utterance:
-    speakers = sorted((data / "LibriSpeech" / "test-clean").iterdir())[-9:]
-    clean, *others = (talk(speaker, seconds, rate) for speaker in speakers)
-    noise = np.sum(others, axis=0) / len(others) ** 0.5
-    grid = Gammatone(rate=rate)
-    ideal = ideal_mask(grid.energy(clean), grid.energy(noise), CRITERION_DB)
-    mask = sample_mask(ideal, alpha=0.1, beta=0.3, gamma=2, seed=0)
-    return Utterance(grid, clean, clean + noise, ideal, mask)
+    return work
 
 
 def contests(case: Utterance) -> dict[str, tuple[Work, Work]]:
     """Our call and the peer's, by name."""
     grid, clean, rate = case.grid, case.clean, case.grid.rate
     processed = grid.apply(case.mixture, case.mask)
-    sparse = grid.apply(case.mixture, sample_mask(case.ideal, alpha=0, beta=0.8, gamma=2.5, seed=0))
-    reference, mixture_energy = StoiReference.of(clean, rate), grid.energy(case.mixture)
-    listeners = ListenerReference.of(clean, case.mixture, rate, stoi=reference)
-    # As many models as the librispeech suite has. What they were trained on does not affect the time.
-    speakers = GmmUbm()
-    speakers.fit([Audio(clean, rate), Audio(case.mixture, rate)])
-    models = speakers.ubm.changes(np.stack([speakers.enroll([Audio(clean, rate)])] * 27))
+    reference = StoiReference.of(clean, rate)
     coefficients = make_erb_filters(rate, grid.centres)
 
     def peer(output: Floats = processed, extended: bool = False) -> float:
         return pystoi.stoi(clean, output, rate, extended)
 
-    def one_more_system() -> None:
-        output = grid.apply(case.mixture, case.mask)
-        listeners.from_envelopes(reference.scores_and_envelopes(output)[2])
-        speakers.scores(models, Audio(output, rate))
-        si_sdr(clean, output)
-        for mask in (case.mask, derived_mask(grid.energy(output), mixture_energy, CRITERION_DB)):
-            hit_and_false_alarm(case.ideal, mask)
-            neighbour_counts(case.ideal, mask)
-        ibm_ratio(case.ideal, case.mask)
-        error_counts(case.ideal, case.mask)
-
     return {
-        "STOI, one pair (pystoi)": (lambda: stoi(clean, processed, rate), peer),
         "STOI, reference analysed before (pystoi)": (lambda: reference.stoi(processed), peer),
-        "STOI, one pair, sparse mask (pystoi)": (lambda: stoi(clean, sparse, rate), lambda: peer(sparse)),
-        "ESTOI, one pair (pystoi)": (lambda: estoi(clean, processed, rate), lambda: peer(extended=True)),
         "Gammatone.energy (gammatone's filterbank)": (
             lambda: grid.energy(clean),
             lambda: erb_filterbank(clean, coefficients),
         ),
         "resynthesis and every default measure (pystoi's STOI and ESTOI)": (
-            one_more_system,
+            one_more_system(case),
             lambda: (peer(), peer(extended=True)),
         ),
     }
@@ -121,9 +100,16 @@ def without_peers(data: Path) -> Iterator[list[str]]:
     ideals, masks = (np.split(mask[:, :12_000], 60, axis=1) for mask in (long.ideal, long.mask))
     counts = np.array([neighbour_counts(*pair) for pair in zip(ideals, masks, strict=True)])
     jackknife = np.tile(counts.sum(axis=0) - counts, (600, 1, 1, 1, 1))
+    energy = STFT().energy(case.mixture)
+    gains = STFT().energy(case.clean) / energy
     works: dict[str, Work] = {
         "Gammatone.apply, 4 s at 16 kHz": lambda: case.grid.apply(case.mixture, case.mask),
-        "find_delay, 4 s at 16 kHz": lambda: find_delay(case.mixture, case.clean, 16_000),
+        "a system's delay, from 9 probes of 4 s": lambda: system_delay(
+            [(case.clean, case.mixture, case.clean)] * 9, 16_000
+        ),
+        "carrying a mask of 4 s from a 512-point STFT": lambda: carried(
+            gains, energy, STFT(), 16_000, case.grid, 401, 0.24
+        ),
         "sample_mask, 64 x 401, gamma 1": lambda: sample_mask(
             case.ideal, alpha=0.1, beta=0.2, gamma=1, seed=0
         ),
@@ -139,9 +125,3 @@ def main(data: Path) -> None:
     header = ["work (peer)", "input", "ours, ms", "peer, ms", "ratio", "ours, MB", "peer, MB"]
     print_table(header, beside_peers(data))
     print_table(["work", "ms", "MB"], without_peers(data))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder that holds LibriSpeech/")
-    main(parser.parse_args().data)

@@ -56,7 +56,10 @@ def suite(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def standard(suite):
+def standard(tmp_path_factory):
+    """All of the demo's talkers, so that an EER is more than luck."""
+    suite = tmp_path_factory.mktemp("standard") / "suite.yaml"
+    suite.write_text(f"speech: {DEMO}/test\nbackground: {DEMO}/background\nnoises: babble\nsnrs_db: -5\n")
     return mb.evaluate([nearly_ideal, poor, soft, silence], suite)
 
 

@@ -31,6 +31,8 @@ from pytest_maskbench.metrics.waveform.stoi_segments import (
 # Up to here float32 moves a score by about 1e-6 at most. Beyond it are signals with nearly empty bands,
 # such as the output of a sparse binary mask, which are analysed again in float64.
 FLOAT32_SENSITIVITY = 50
+# Such a signal mostly shows at a glance: of this many samples, this share lie below this part of the peak.
+GLANCE, GAP_SHARE, GAP_LEVEL = 2000, 0.01, 1e-5
 
 
 def stoi(clean: Any, processed: Any, rate: int) -> float:
@@ -69,6 +71,11 @@ class StoiReference:
     def estoi(self, processed: Any) -> float:
         return spectral_correlation(*self.segments(processed))
 
+    def scores(self, processed: Any) -> tuple[float, float]:
+        """STOI and ESTOI, for little more than the cost of one."""
+        segments = self.segments(processed)
+        return clipped_correlation(*segments), spectral_correlation(*segments)
+
     def segments(self, processed: Any) -> tuple[Segments, Segments]:
         return Segments.of(self.envelopes), self._analysed(processed)
 
@@ -85,7 +92,8 @@ def _analyse_pair(clean: Any, processed: Any, rate: int) -> tuple[Segments, Segm
 
 def _analyse(samples: Floats, rate: int, kept: Ints | None) -> tuple[Ints, Segments]:
     """The segments over the `kept` frames, or else over those in which this signal has speech."""
-    halves = half_frames(samples, rate, np.dtype(np.float32))
+    precise = kept is not None and _has_gaps(samples)
+    halves = half_frames(samples, rate, np.dtype(np.float64 if precise else np.float32))
     if kept is None:
         kept = speech_frames(halves)
     if len(kept) <= pystoi_constants().N:
@@ -94,6 +102,12 @@ def _analyse(samples: Floats, rate: int, kept: Ints | None) -> tuple[Ints, Segme
             f"{pystoi_constants().N + 1} (0.4 s). Use a longer utterance, and check the rate."
         )
     segments = Segments.of(band_envelopes(halves, kept))
-    if segments.sensitivity() > FLOAT32_SENSITIVITY:
+    if not precise and segments.sensitivity() > FLOAT32_SENSITIVITY:
         segments = Segments.of(band_envelopes(half_frames(samples, rate, np.dtype(np.float64)), kept))
     return kept, segments
+
+
+def _has_gaps(samples: Floats) -> bool:
+    """Stretches that hold only rounding noise, as a sparse mask leaves. Single precision would be wasted."""
+    sizes = np.abs(samples[:: 1 + len(samples) // GLANCE])
+    return np.count_nonzero(sizes < GAP_LEVEL * sizes.max()) > GAP_SHARE * len(sizes)

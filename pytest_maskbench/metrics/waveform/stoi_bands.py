@@ -16,7 +16,7 @@ import scipy.fft
 from pytest_maskbench.arrays import Floats, Ints
 from pytest_maskbench.dsp.compiled import copy_at_unit_peak, kernel
 
-PHASES_PER_PRODUCT = 16  # more would multiply mostly zeros; fewer would make the products too thin
+PHASES_PER_PRODUCT = 24  # more would multiply mostly zeros; fewer would make the products too thin
 FRAMES_PER_BATCH = 128  # keeps the spectra in the processor's cache
 
 
@@ -68,7 +68,8 @@ def _resample(samples: Floats, rate: int, dtype: Precision) -> Floats:
         return resampled
     plan = _polyphase(rate, dtype)
     rows = -(-len(samples) // plan.inputs)
-    padded = np.zeros((rows + 2) * plan.inputs, dtype)
+    padded = np.empty((rows + 2) * plan.inputs, dtype)
+    padded[: plan.lead] = padded[plan.lead + len(samples) :] = 0
     copy_at_unit_peak(samples, padded[plan.lead : plan.lead + len(samples)])
     table = np.empty((rows, plan.outputs), dtype)
     for first, phases, taps in plan.products:
