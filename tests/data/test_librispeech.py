@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import soundfile
 
-from pytest_maskbench.data.corpora import librispeech
+from pytest_maskbench.data.corpora import librispeech, transfer
 from pytest_maskbench.data.corpora.download import Archive, unpack
 from pytest_maskbench.data.corpora.librispeech import fetch_librispeech, standard_subset
 from pytest_maskbench.errors import DataError
@@ -59,6 +59,7 @@ def server(archives, monkeypatch):
 
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.asked, server.status, server.alter = [], 200, bytes
+    monkeypatch.setattr(transfer, "FIRST_WAIT_SECONDS", 0)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     for subset, content in archives.items():
         url = f"http://127.0.0.1:{server.server_port}/{subset}"
@@ -106,7 +107,7 @@ def test_it_downloads_once_and_keeps_only_the_selection(server, tmp_path, capsys
     ("status", "alter", "message"),
     [
         (200, lambda body: body[::-1], "wrong checksum"),
-        (200, lambda body: body[:99], ""),
+        (200, lambda body: body[:99], "cut off"),
         (404, bytes, "404"),
     ],
 )
@@ -114,7 +115,7 @@ def test_a_broken_download_is_never_used(server, tmp_path, status, alter, messag
     server.status, server.alter = status, alter
     with pytest.raises(DataError, match=f"{message}.*--maskbench-data"):
         fetch_librispeech(tmp_path)
-    assert not files_in(tmp_path)
+    assert [path.suffix for path in files_in(tmp_path)] == [".part"] * (message == "cut off")
     server.status, server.alter = 200, bytes
     assert len(standard_subset(fetch_librispeech(tmp_path), "dev-clean")) == 7
 

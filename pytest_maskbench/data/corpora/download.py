@@ -4,14 +4,10 @@ import shutil
 import tarfile
 import zlib
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from pytest_maskbench.data.files import content_digest
 from pytest_maskbench.errors import DataError
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-_TIMEOUT_SECONDS = 30
 
 
 class Archive(NamedTuple):
@@ -19,44 +15,22 @@ class Archive(NamedTuple):
     sha256: str
 
 
-class _Bar:
-    """A rich progress bar with the methods that pooch calls on tqdm's."""
-
-    def __init__(self, progress: "Progress", name: str) -> None:
-        self.total = 0
-        self._progress, self._task = progress, progress.add_task(name, total=None)
-
-    def update(self, count: int) -> None:
-        self._progress.update(self._task, advance=count, total=self.total or None)
-
-    def reset(self) -> None:
-        self._progress.update(self._task, completed=0)
-
-    def close(self) -> None:
-        self._progress.refresh()
-
-
 def download(archive: Archive, folder: Path) -> Path:
-    """The archive's file in `folder`, where it appears only if its checksum is right."""
-    import pooch
-    import requests
-    from rich.console import Console
-    from rich.progress import DownloadColumn, Progress
+    """The archive's file in `folder`, where it appears only if its checksum is right.
 
-    name = archive.url.rpartition("/")[2]
-    progress = Progress(*Progress.get_default_columns(), DownloadColumn(), console=Console(stderr=True))
-    downloader = pooch.HTTPDownloader(_Bar(progress, name), chunk_size=2**16, timeout=_TIMEOUT_SECONDS)
-    try:
-        with progress:
-            return Path(
-                pooch.retrieve(archive.url, f"sha256:{archive.sha256}", name, folder, None, downloader)
-            )
-    except requests.ConnectionError:
-        raise DataError(f"there is no connection to {archive.url}.") from None
-    except OSError as error:  # which includes the other errors of requests
-        raise DataError(f"the download of {archive.url} failed ({error}).") from None
-    except ValueError:
-        raise DataError(f"the download of {archive.url} has the wrong checksum, and was deleted.") from None
+    A transfer that fails leaves its part there, and the next one goes on from it. Callers hold a lock.
+    """
+    path = folder / archive.url.rpartition("/")[2]
+    if path.is_file() and content_digest(path) == archive.sha256:
+        return path
+    from pytest_maskbench.data.corpora.transfer import transfer  # slow to import
+
+    part = path.with_name(f"{path.name}.part")
+    transfer(archive.url, part)
+    if content_digest(part) != archive.sha256:
+        part.unlink()
+        raise DataError(f"the download of {archive.url} has the wrong checksum, and was deleted.")
+    return part.replace(path)
 
 
 def unpack(archive: Path, folder: Path) -> None:

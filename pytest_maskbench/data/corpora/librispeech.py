@@ -103,10 +103,10 @@ def _fetch_subset(folder: Path, subset: Subset) -> None:
     corpus, work = folder / "LibriSpeech", folder / _WORK
     if (corpus / subset).is_dir():  # another process held the lock, and fetched it
         return
-    shutil.rmtree(work, ignore_errors=True)  # left by a process that was killed
+    archive, unpacked = download(ARCHIVES[subset], work), work / "LibriSpeech"
+    shutil.rmtree(unpacked, ignore_errors=True)  # left by a process that was killed
     try:
-        unpack(download(ARCHIVES[subset], work), work)
-        unpacked = work / "LibriSpeech"
+        unpack(archive, work)
         selected = {recording.path for recording in standard_subset(work, subset)}
         for path in set((unpacked / subset).rglob("*.flac")) - selected:
             path.unlink()
