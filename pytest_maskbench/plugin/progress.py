@@ -8,6 +8,7 @@ import pytest
 
 from pytest_maskbench.progress import Progress, silent
 from pytest_maskbench.report.escaping import terminal_text
+from pytest_maskbench.report.terminal import encodable
 
 SECONDS_ON_A_TERMINAL = 0.25
 SECONDS_IN_A_LOG = 30
@@ -27,7 +28,7 @@ def progress_of(item: pytest.Item) -> Iterator[Progress]:
 
     def write(text: str) -> None:
         with capture.global_and_fixture_disabled() if capture else nullcontext():
-            print(text, end="", flush=True)
+            print(encodable(text), end="", flush=True)
 
     def show(doing: str) -> None:
         nonlocal last, stage

@@ -1,6 +1,7 @@
 """Tables and sentences as text for a terminal."""
 
 import io
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -24,7 +25,7 @@ class Screen:
 
     def line(self, text: str = "", style: str = "") -> None:
         # Left to the terminal to wrap, so that a sentence or a path can be searched for and copied whole.
-        self._console.print(Text(terminal_text(text), style), soft_wrap=True)
+        self._console.print(Text(encodable(terminal_text(text)), style), soft_wrap=True)
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], *, words: int = 1) -> None:
         """The first `words` columns hold words, and the rest numbers. A cell's second line is dimmed."""
@@ -45,6 +46,12 @@ class Screen:
         return "\n".join(line.rstrip() for line in self._text.getvalue().splitlines())
 
 
+def encodable(text: str) -> str:
+    """With escapes for what the console's encoding lacks. pytest would escape all the text, newlines too."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
 def _cell(text: str) -> Text:
-    first, newline, second = terminal_text(text).partition("\n")
+    first, newline, second = encodable(terminal_text(text)).partition("\n")
     return Text.assemble(first, (newline + second, "dim"))
