@@ -20,6 +20,7 @@ _CONFIGURATIONS = {
     "setup.cfg": b"[tool:pytest]",
 }
 BASELINE = "baseline.json"
+_RESULTS = "maskbench-results"
 
 
 def run(arguments: Namespace) -> None:
@@ -42,13 +43,26 @@ def run(arguments: Namespace) -> None:
     if not existing:
         files[folder / "pytest.ini"] = f"[pytest]\n{_as_text(keys, toml=False)}"
     new = {path: text for path, text in files.items() if not (path.exists() or path.is_symlink())}
-    write_files(new)
+    ignoring = _ignoring_results(folder / ".gitignore")
+    write_files({**new, **ignoring})
     for path in files:
         print(f"Wrote {path}" if path in new else f"Kept {path}, which exists")
+    for path in ignoring:
+        print(f"Added {_RESULTS}/ to {path}")
     if existing and b"maskbench_" not in existing.read_bytes():
         print(f"\nAdd these to pytest's section of {existing}:\n")
         print(_as_text(keys, toml=existing.suffix == ".toml"))
     print(f"{advice}Next: pytest --maskbench bench_*.py")
+
+
+def _ignoring_results(gitignore: Path) -> dict[Path, bytes]:
+    """The file with one more line, unless it speaks of the results already. Git follows no link here."""
+    old = gitignore.read_bytes() if gitignore.is_file() else b""
+    if _RESULTS.encode() in old or gitignore.is_symlink():
+        return {}
+    newline = b"\r\n" if b"\r\n" in old else b"\n"
+    ended = old + newline if old and not old.endswith(b"\n") else old
+    return {gitignore: ended + f"{_RESULTS}/".encode() + newline}
 
 
 def _as_text(keys: dict[str, str], *, toml: bool) -> str:

@@ -110,6 +110,16 @@ def test_init_overwrites_and_shadows_nothing(capsys):
     assert 'maskbench_suite = "demo"' in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [(b"", b"maskbench-results/\n"), (b"a\r\n\xe9", b"a\r\n\xe9\r\nmaskbench-results/\r\n")],
+)
+def test_init_has_git_ignore_the_results_once(before, after):
+    Path(".gitignore").write_bytes(before)
+    assert [main(["init"]), main(["init"])] == [0, 0]
+    assert Path(".gitignore").read_bytes() == after
+
+
 def test_init_gates_on_the_baseline_that_is_there(project):
     project.bench(FLOOR)
     shutil.copytree(project.suite.parent, project.path / "data")
