@@ -12,22 +12,22 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+# NumPy's mark for a type that another library adds, such as JAX's bfloat16.
+_EXTENSION_TYPE = 2
+
 
 def as_array(values: Any, what: str) -> Array:
     """Finite numbers from a list, an array or a tensor. `what` names them in errors."""
     if values is None:
         raise InputError(f"{what} is None, expected numbers. Is a return statement missing?")
-    if hasattr(values, "detach"):
-        # A PyTorch tensor may track gradients, live on a GPU, or be bfloat16, which NumPy lacks.
-        tensor = values.detach().cpu().resolve_conj()
-        values = tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor
-        values = values.numpy()
     try:
-        array = np.asarray(values)
-    except (TypeError, ValueError) as error:
+        array = np.asarray(_without_tensors(values))
+    except (TypeError, ValueError, RuntimeError) as error:
         refusal = InputError(f"{what} is not one array of numbers.")
         refusal.add_note(str(error))
         raise refusal from None
+    if array.dtype.isbuiltin == _EXTENSION_TYPE and np.can_cast(array.dtype, np.float32):
+        array = array.astype(np.float32)
     if array.dtype.kind not in "biufc":
         raise InputError(f"{what} is a {type(values).__name__} of {array.dtype.name}, expected numbers.")
     if array.dtype.kind in "fc" and not np.isfinite(array).all():
@@ -37,6 +37,20 @@ def as_array(values: Any, what: str) -> Array:
             "Look for a division by zero or the logarithm of zero."
         )
     return array
+
+
+def _without_tensors(values: Any) -> Any:
+    """A PyTorch tensor may track gradients, be on a GPU, be a lazy view, or have a type that NumPy lacks."""
+    if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
+        return [_without_tensors(each) for each in values]
+    if not hasattr(values, "detach"):
+        return values
+    tensor = values.detach().cpu().resolve_conj().resolve_neg()
+    if tensor.is_complex() and tensor.element_size() < 8:
+        tensor = tensor.cfloat()
+    elif tensor.is_floating_point() and tensor.element_size() < 4:
+        tensor = tensor.float()
+    return tensor.numpy()
 
 
 def as_waveform(samples: Any, what: str) -> Floats:
@@ -53,6 +67,12 @@ def as_waveform(samples: Any, what: str) -> Floats:
         return array if array.dtype in (np.float32, np.float64) else array.astype(np.float64)
     full_scale = 2.0 ** (8 * array.itemsize - 1)
     return array / full_scale - (array.dtype.kind == "u")
+
+
+def in_use(values: Array, codes: Ints) -> tuple[list[Any], NDArray[np.int32]]:
+    """Only the values that `codes` point to, and codes that point into those."""
+    used = np.bincount(codes, minlength=len(values)) > 0
+    return values[used].tolist(), (np.cumsum(used, dtype=np.int32) - 1)[codes]
 
 
 def read_only(array: Array) -> Array:

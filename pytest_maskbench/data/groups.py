@@ -1,6 +1,7 @@
 """What a table says about speakers or utterances, such as their age or nationality."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 from pytest_maskbench.data.delimited.columns import TextColumn
@@ -11,11 +12,12 @@ from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import quoted
 
 PATH_NAMES = ("file", "filename", "filepath", "wav", "wavpath", "audio", "audiopath", "audiofilepath")
+UTTERANCE_NAMES = ("utteranceid", "utt", "uttid", "segmentid")
 SPEAKER_NAMES = ("speakerid", "spk", "spkid", "talker", "clientid")
 # A table of utterances may name their speakers too, so the narrower id comes first.
 _ID_NAMES = {
     "path": PATH_NAMES,
-    "utterance": ("utteranceid", "utt", "uttid", "segmentid"),
+    "utterance": UTTERANCE_NAMES,
     "id": ("voxceleb1id", "voxceleb2id"),
     "speaker": SPEAKER_NAMES,
 }
@@ -27,11 +29,11 @@ def read_groups(path: Path) -> dict[str, dict[str, str]]:
     Attributes are the header's other names, in lower case. An empty cell puts its id in no group.
     """
     table = _table_of_ids(Path(path))
-    ids, others = TextColumn(portable), other_columns(table)
-    table.read({"id": ids}, others)
+    ids = TextColumn(portable)
+    others = read_with_others(table, {"id": ids})
     groups: dict[str, dict[str, str]] = {}
-    for place, column in others.items():
-        name, first_rows = attribute_name(table.header[place]), dict[str, int]()
+    for name, column in others.items():
+        first_rows: dict[str, int] = {}
         for row in range(len(table.lines)):
             if column[row] != column[first := first_rows.setdefault(ids[row], row)]:
                 raise table.error(
@@ -41,13 +43,17 @@ def read_groups(path: Path) -> dict[str, dict[str, str]]:
     return groups
 
 
-def other_columns(table: DelimitedFile) -> dict[int, TextColumn]:
-    """An empty column for each place that has a name and no role."""
-    places = [place for place, cell in enumerate(table.header) if cell and place not in table.places.values()]
-    names = [attribute_name(table.header[place]) for place in places]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise DataError(f"{table.path} has two columns called {quoted(twice[0])}. Rename one.")
-    return {place: TextColumn(single_spaced, may_be_empty=True) for place in places}
+def read_with_others(table: DelimitedFile, columns: Mapping[str, TextColumn]) -> dict[str, TextColumn]:
+    """Fill these columns, and return every other one that the header names, by its attribute name."""
+    others, places = {}, dict(table.places)
+    for place, name in enumerate(map(attribute_name, table.header)):
+        if name and place not in places.values():
+            if name in others:
+                raise DataError(f"{table.path} has two columns called {quoted(name)}. Rename one.")
+            others[name] = TextColumn(single_spaced, may_be_empty=True)
+            table.places[f"column {name}"] = place
+    table.read({**columns, **{f"column {name}": column for name, column in others.items()}})
+    return others
 
 
 def attribute_name(cell: str) -> str:

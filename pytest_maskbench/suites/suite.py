@@ -150,9 +150,13 @@ def make_suite(
             root = data or fetch_librispeech(downloads_folder())
             return standard_subset(root, corpus.path)  # type: ignore[arg-type]
         noisy = locate(corpus.noisy) if corpus.noisy else None
-        return read_corpus(locate(corpus.path), corpus.layout, noisy=noisy)
+        text = locate(corpus.text) if corpus.text else None
+        return read_corpus(locate(corpus.path), corpus.layout, noisy=noisy, text=text)
 
     corpus = read(settings.speech)
+    if corpus[0].noisy_path and not settings.speech.noisy:  # a manifest that names the noisy files itself
+        speech = settings.speech.model_copy(update={"noisy": settings.speech.path, "layout": "manifest"})
+        settings = settings.model_copy(update={"speech": speech})
     if settings.speech.noisy and not settings.speech.layout:
         corpus = without_false_speakers(list(inspected(corpus).values()))
     background = list(inspected(read(settings.background)).values()) if settings.background else []

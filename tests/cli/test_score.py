@@ -101,13 +101,16 @@ def test_a_baseline_of_scores(trials):
 
 def test_without_speakers_there_are_values_and_a_reason(trials, capsys):
     with Path("distance.txt").open("a") as file:
-        file.write("m0 stranger 1.0\n")
+        file.write("m0 stranger 1.0\nm0 fake 2.0\n")
+    with Path("key").open("a") as file:
+        file.write("m0 fake spoof\n")
     assert main(["score", "--key=key", "distance.txt"]) == 0
     out = capsys.readouterr().out
     for words in (
         "no intervals",
         "--utt2spk",
         "are its scores distances?",
+        "1 spoof trials are left out",
         "1 scores are for trials that are not",
     ):
         assert words in out

@@ -18,7 +18,12 @@ from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scor
 from pytest_maskbench.errors import DataError
 
 KEY = b"1 a/1 a/2\n0 a/1 b/2\n0 b/1 a/2\n"
-KALDI = {"wav.scp": b"r a.wav\n", "segments": b"u r 0 1\n", "utt2spk": b"u s\n", "spk2gender": b"s f\n"}
+KALDI = {
+    "wav.scp": b"r sox a.wav -t wav - remix 1 |\n",
+    "segments": b"u r 0 1 0\n",
+    "utt2spk": b"u s\n",
+    "spk2gender": b"s f\n",
+}
 PIECES = [*(bytes([byte]) for byte in b'\0\t\n\r ",;|.-01/\\%\xff'), b"nan", b"target", b"score", b"9" * 5000]
 
 
@@ -84,6 +89,12 @@ def test_listening_scores(put, content):
 def test_manifests(put, content):
     with suppress(DataError):
         assert all(r.path.is_file() and r.speaker for r in read_corpus(put("list.csv", content), "manifest"))
+
+
+@given(damaged([b'{"audio_filepath": "a.wav", "label": 1, "offset": 0.5, "duration": 1}\n']))
+def test_nemo_manifests(put, content):
+    with suppress(DataError):
+        assert all(r.path.is_file() and r.speaker for r in read_corpus(put("list.json", content)))
 
 
 @given(st.sampled_from(list(KALDI)), st.data())

@@ -109,6 +109,7 @@ def test_kaldi_faults(write, tmp_path, name, text, message):
         ("path,speaker\na.wav,ann\nb.wav,", "line 3: the speaker is empty"),
         ("path,speaker,session\na.wav,ann,1\nb.wav,ann,", "line 3: the session is empty"),
         ("path,speaker\na.wav,ann\nb.wav,Ann", "line 3: 'Ann' may be the speaker 'ann'"),
+        ("path,speaker\na.wav,ann\nb.wav,ann.", "line 3: 'ann.' may be the speaker 'ann'"),
         ("file,wav,speaker\na.wav,b.wav,ann", "'file' and 'wav' could each be the path"),
         ("a.wav,ann\npath,speaker\nb.wav,bob", "line 1: this row looks like data"),
     ],

@@ -29,6 +29,7 @@ def test_a_table_of_files_may_name_their_speakers(write):
     [
         ("id10001 m\nid10002 f\n", "needs a header"),
         ("ann f\nbob m\neve f\n", "needs a header"),
+        ('speaker\tplace\nann\t"New\nZealand"\n', "line 3: .*line break"),
         ("speaker\nann\n", "two columns"),
         ("speaker,age\nann,20\nann,21\n", "line 3: 'ann' has another age on line 2"),
         ("speaker,age,Age\nann,20,21\n", "two columns called 'age'"),

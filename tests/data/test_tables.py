@@ -16,6 +16,7 @@ HEADER = "system,condition,score\n"
         "\tscore\tnotes\tcondition\tsystem\r\t7.25E1\t\tNA\t007\r\t-3\tx, y; z\tc\tb\r",
         "system , condition , score\n 007 , NA , 72.5 %\n b , c , -3%\n",
         'Score of each system and condition\n"system"  "condition" "score"\n"007" "NA" 72.5\n"b" "c" -3\n',
+        'system\tcondition\tscore\tnotes\n"007"\tNA\t72.5\t"so\nb\tc\t-3\tfar"\n',
         'system,condition,score,notes\n007,NA,72.5,"two\nlines"\nb,c,-3\n',
     ],
 )
@@ -34,6 +35,10 @@ def test_files_as_people_save_them(write, text):
         ("system;condition;score\na;b;1.234\na;c;2,5", "line 3: .*Use one decimal mark"),
         (HEADER + "a,b,0.5\na,c,50%", "line 3: .*percentage"),
         (HEADER + 'a,b,1\n"a,c,2\na,d,3', "line 3: the quotation marks"),
+        (
+            'system,condition,score,notes\na,b,1,"so\na,c,2\na,d,3,far"',
+            "line 2: .*down to line 4 would be one cell",
+        ),
         (HEADER + ",b,1", "line 2: the system is empty"),
         ("system,condition,score,Score\na,b,1,2", "could each be the score"),
         ((HEADER + "é,b,1").encode("cp1252"), "not UTF-8"),

@@ -79,6 +79,49 @@ def test_a_sorted_key_whose_first_ids_look_like_labels(write):
     check_round_trip(write, KEYS["voxceleb"], SCORES["voxsrc"], trials)
 
 
+@pytest.mark.parametrize(
+    ("key_row", "score_row"),
+    [
+        ("{l} {e}.wav {t}.wav", "{e} {t} {l} {s}"),
+        ("{l} {e} {t}", "{e}.flac {t}.flac {s}"),
+        ("{l} {e}.wav {t}.wav", "{e}.wav*{t}.wav {s} {l}"),
+        ("{e}*{t} {l}", "{e}*{t} {s}"),
+        ("{e} {t} {word}", "{e} {t} {s} {word} 9.1000 8.7000 0.2100 0.1900"),
+        ("{e} {t} bonafide {word}", "{e} {t} {s} {word}"),
+        ("{l} {e}*1 {t}", "{e}*1 {t} {s}"),
+    ],
+    ids=["speechbrain", "suffix added", "espnet", "espnet's key", "wespeaker", "asvspoof", "star in an id"],
+)
+def test_toolkits_own_spellings(write, key_row, score_row):
+    # With a suffix, `a-1` sorts before `a`.
+    trials = [("a", "a2", 1, "1.5"), ("a-1", "a2", 0, "2.5"), ("b", "b", 1, "3.5"), ("b", "b-1", 0, "4.5")]
+    key = read_key(write(lines(("", key_row), trials)))
+    scores = read_scores(write(lines(("", score_row), trials[::-1])), key)
+    found = {
+        (e.removesuffix(".wav").removesuffix("*1"), t.removesuffix(".wav"), target, str(score))
+        for e, t, target, score in listed(key, scores)
+    }
+    assert (found, scores.extra) == (set(trials), 0)
+
+
+def test_a_suffix_that_tells_ids_apart_is_kept(write):
+    key = read_key(write("1 a.wav b.wav\n0 a.wav b.mp3\n0 a.wav c.wav"))
+    with pytest.raises(DataError, match="missing for 3"):
+        read_scores(write("a b 0.5\na c 0.5"), key)
+
+
+def test_spoofs_are_counted_and_left_out(write):
+    path = write("m1 t1 bonafide target\nm1 t2 bonafide nontarget\nm1 t3 A07 spoof\nm2 t4 A08 spoof\n", "key")
+    key = read_key(path, skip_spoofs=True)
+    scores = read_scores(write("m1 t3 .7\nm1 t2 .1\nm1 t1 .9\nm1 t5 .2\n"), key)
+    assert listed(key, scores) == [("m1", "t1", True, 0.9), ("m1", "t2", False, 0.1)]
+    assert (key.enrol_ids, key.test_ids, len(key.spoofs), scores.extra) == (["m1"], ["t1", "t2"], 2, 1)
+    with pytest.raises(DataError, match="line 2: the label 'spoof' of 'm1 t2' contradicts"):
+        read_scores(write("m1 t1 .9 target\nm1 t2 .1 spoof\n"), key)
+    with pytest.raises(DataError, match="line 3: this is a spoof trial, one of 2"):
+        read_key(path)
+
+
 def test_extra_trials_are_counted(write):
     scores = read_scores(write("b1 b2 9\nb1 a2 3\nc1 a2 9\na1 a2 1\na1 b2 2\n", "s"), read_key(write(KEY)))
     assert (scores.values.tolist(), scores.extra) == ([1, 2, 3], 2)
@@ -106,6 +149,9 @@ def test_backslashes_and_decomposed_accents_join(write):
             "a1 a2 .1 nan\na1 b2 .2 .4\nb1 a2 .3 .5",
             "'enrol,test,score,-' or 'enrol,test,-,score'.*--score-columns",
         ),
+        ("bonafide target 0.9\nbonafide nontarget 0.6\nA07 spoof 0.1\n", "has no ids"),
+        ("0.9 1\n0.6 0\n0.1 0\n", "has no ids"),
+        ("score\n0.9\n0.6\n0.1\n", "has no ids"),
         ("a1 a2\na1 b2\n", "Expected an enrolment id, a test id and a score"),
     ],
 )

@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Protocol
 
 from pytest_maskbench.data.corpora.pairing import with_noisy
+from pytest_maskbench.data.corpora.transcripts import with_transcripts
 from pytest_maskbench.data.layouts import (
     fsdd,
     kaldi,
     librispeech,
     manifest,
+    nemo,
     paired,
     sessions,
     speakers,
@@ -16,7 +18,7 @@ from pytest_maskbench.data.layouts import (
     vctk,
     voxceleb,
 )
-from pytest_maskbench.data.layouts.doubts import doubt, doubtful_in_pairs
+from pytest_maskbench.data.layouts.doubts import contradiction, doubt, doubtful_in_pairs
 from pytest_maskbench.data.layouts.source import Source
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording, in_order
 from pytest_maskbench.errors import DataError
@@ -33,6 +35,7 @@ class Layout(Protocol):
 # Layouts that a corpus shows by its own files or names.
 _RECOGNISED: dict[str, Layout] = {
     "kaldi": kaldi,
+    "nemo": nemo,
     "manifest": manifest,
     "librispeech": librispeech,
     "voxceleb": voxceleb,
@@ -46,11 +49,14 @@ _ALL = _RECOGNISED | _PLAIN
 LAYOUTS = tuple(_ALL)
 
 
-def read_corpus(path: Path, layout: str | None = None, *, noisy: Path | None = None) -> list[Recording]:
-    """A corpus's recordings, by speaker, session and id. No audio is opened.
+def read_corpus(
+    path: Path, layout: str | None = None, *, noisy: Path | None = None, text: Path | None = None
+) -> list[Recording]:
+    """A corpus's recordings, by speaker, session and id. No audio is decoded.
 
     `layout` is one of LAYOUTS, and is needed only when the corpus could be read in several ways.
     `noisy` is a folder with a noisy file for each clean one. Such a corpus need not say who speaks.
+    `text` is a folder or a file with a transcript for each recording.
     """
     source = Source(Path(path))
     if not source.path.exists():
@@ -63,7 +69,14 @@ def read_corpus(path: Path, layout: str | None = None, *, noisy: Path | None = N
         raise DataError(f"{path} lists no recordings.")
     if noisy is not None:
         recordings = with_noisy(recordings, source, Path(noisy))
+    if text is not None:
+        recordings = with_transcripts(recordings, Path(text))
     return in_order(recordings)
+
+
+def _read(source: Source, name: str) -> list[Recording]:
+    recordings = _ALL[name].read(source)
+    return list(map(librispeech.with_reader_as_speaker, recordings)) if name in _RECOGNISED else recordings
 
 
 def _read_as(source: Source, name: str) -> list[Recording]:
@@ -73,17 +86,18 @@ def _read_as(source: Source, name: str) -> list[Recording]:
         fitting = [other for other, layout in _ALL.items() if layout.fits(source)]
         advice = f"It fits `layout: {fitting[0]}`." if fitting else _advice(source)
         raise DataError(f"{source.path} does not fit `layout: {name}` ({_ALL[name].SHAPE}). {advice}")
-    return _ALL[name].read(source)
+    return _read(source, name)
 
 
 def _detect(source: Source) -> list[Recording]:
     for name, layout in _ALL.items():
         if layout.fits(source):
-            recordings = layout.read(source)
-            if name in _PLAIN and (reason := doubt(source, recordings)):
+            recordings = _read(source, name)
+            if reason := doubt(source, recordings) if name in _PLAIN else contradiction(recordings):
+                advice = _advice(source) if name in _PLAIN else "Otherwise, correct the speakers."
                 raise DataError(
                     f"{source.path} fits `layout: {name}` ({layout.SHAPE}), but {reason}. If that reading "
-                    f"is right, write `{{path: ..., layout: {name}}}` in the suite file. {_advice(source)}"
+                    f"is right, write `{{path: ..., layout: {name}}}` in the suite file. {advice}"
                 )
             return recordings
     raise DataError(f"{source.path} fits no `layout:` ({', '.join(LAYOUTS)}). {_advice(source)}")
@@ -92,8 +106,10 @@ def _detect(source: Source) -> list[Recording]:
 def _detect_clean_half(source: Source) -> list[Recording]:
     name = next((name for name, layout in _ALL.items() if layout.fits(source)), None)
     if name:
-        recordings = _ALL[name].read(source)
-        if name in _RECOGNISED or not doubtful_in_pairs(source, recordings):
+        if name in _RECOGNISED:
+            return _detect(source)
+        recordings = _read(source, name)
+        if not doubtful_in_pairs(source, recordings):
             return recordings
     return [Recording(entry.id, entry.path, UNKNOWN_SPEAKER) for entry in source.entries]
 

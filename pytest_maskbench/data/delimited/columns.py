@@ -5,13 +5,16 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_maskbench.arrays import in_use
+
 # Python would read 1_2, a likely id, as 12.
 _NUMBER_SPELLINGS = str.maketrans({",": ".", "\N{MINUS SIGN}": "-", "%": " ", '"': " ", "_": "?"})
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _EMPTY = "is empty. Fill it in, or remove the row"
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -24,9 +27,9 @@ class CellError(Exception):
 
 
 def tidy(cell: str) -> str:
-    """Without the padding, or the quotes that space-separated files keep."""
+    """Without the padding, or the quotes that files keep between spaces or tabs."""
     cell = cell.strip()
-    return cell[1:-1] if cell[:1] == cell[-1:] == '"' and cell.count('"') == 2 else cell
+    return cell[1:-1].replace('""', '"') if '"' in cell and _QUOTED.fullmatch(cell) else cell
 
 
 def number(cell: str) -> float | None:
@@ -37,27 +40,44 @@ def number(cell: str) -> float | None:
         return None
 
 
+class Vocabulary:
+    """Distinct cells. Columns that hold the same ids share one, and each id is spelled and sorted once."""
+
+    def __init__(self, spelling: Callable[[str], str] = str) -> None:
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self._spelling, self._spelled = spelling, list[str]()
+
+    def numbers(self, cells: Sequence[str]) -> "array[int]":
+        return array("i", list(map(self._numbers.__getitem__, cells)))
+
+    def in_order(self) -> tuple[NDArray[np.object_], NDArray[np.intp]]:
+        """The sorted values, and each number's place among them."""
+        if new := list(islice(self._numbers, len(self._spelled), None)):
+            self._spelled += map(self._spelling, map(tidy, new))
+            self._in_order = np.unique(np.array(self._spelled, object), return_inverse=True)
+        return self._in_order
+
+
 class TextColumn:
     """Cells stay text, so `007` and `NA` are ids like any other. Each distinct one is held once."""
 
     values: list[str]  # sorted and distinct
     codes: NDArray[np.int32]  # each row's place in `values`
 
-    def __init__(self, spelling: Callable[[str], str] = str, *, may_be_empty: bool = False) -> None:
-        self._spelling, self._may_be_empty = spelling, may_be_empty
-        self._seen: dict[str, int] = defaultdict(count().__next__)
-        self._rows = array("i")
+    def __init__(
+        self, spelling: Callable[[str], str] | Vocabulary = str, *, may_be_empty: bool = False
+    ) -> None:
+        self._vocabulary = Vocabulary(spelling) if callable(spelling) else spelling
+        self._may_be_empty, self._rows = may_be_empty, array("i")
 
     def add(self, cells: Sequence[str]) -> None:
-        self._rows.extend(map(self._seen.__getitem__, cells))
+        self._rows += self._vocabulary.numbers(cells)
 
     def finish(self) -> None:
-        spelled = [self._spelling(tidy(cell)) for cell in self._seen]
-        self.values = sorted(set(spelled))
-        place = {value: index for index, value in enumerate(self.values)}
-        self.codes = np.array([place[value] for value in spelled], np.int32)[np.asarray(self._rows)]
-        del self._seen, self._rows
-        if "" in place and not self._may_be_empty:
+        values, places = self._vocabulary.in_order()
+        self.values, self.codes = in_use(values, places[np.asarray(self._rows)])
+        del self._vocabulary, self._rows
+        if not self.values[0] and not self._may_be_empty:
             raise CellError(int(self.codes.argmin()), "", _EMPTY)
 
     def __getitem__(self, row: int) -> str:
@@ -91,7 +111,7 @@ class NumberColumn:
             row = next(row for row, x in enumerate(map(number, cells)) if x is None or not math.isfinite(x))
             problem = "is not a finite number. Correct it" if cells[row].strip() else _EMPTY
             raise CellError(done + row, cells[row].strip(), problem)
-        self._numbers.extend(values)
+        self._numbers.fromlist(values)
 
     def finish(self) -> None:
         self.values = np.asarray(self._numbers)

@@ -8,7 +8,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +17,9 @@ from pytest_maskbench.data.delimited.text import open_text
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import first_few, quoted
 
-# The least likely to occur inside a cell comes first. A space stands for any run of spaces and tabs.
-SEPARATORS = ("\t", ";", "|", ",", " ")
+# The least likely to occur inside a cell comes first. A space stands for any run of spaces and tabs,
+# and a star for those and for the one that ESPnet puts between a trial's ids.
+SEPARATORS = ("\t", ";", "|", ",", " ", "*")
 HEAD_LINES = 200
 MAX_LINE_CHARACTERS = 100_000
 
@@ -49,23 +50,17 @@ class DelimitedFile:
         """An empty column for this table's numbers. Semicolons are what decimal commas come with."""
         return NumberColumn(comma_is_decimal=self.separator == ";")
 
-    def read(
-        self, columns: Mapping[str, TextColumn | NumberColumn], others: Mapping[int, TextColumn] | None = None
-    ) -> None:
-        """Fill the column of each role, and any others by their place."""
+    def read(self, columns: Mapping[str, TextColumn | NumberColumn]) -> None:
+        """Fill the column of each role."""
         self.lines = lines = array("I")
-        targets = [(role, self.places[role], column) for role, column in columns.items()]
-        targets += [(self.header[place], place, column) for place, column in (others or {}).items()]
         try:
             with open_text(self.path) as file:
-                rows = self._rows(islice(file, self.skipped_lines, None), lines)
-                while batch := list(islice(rows, _BATCH_ROWS)):
-                    cells = list(zip(*batch, strict=True))
-                    for role, place, column in targets:  # noqa: B007 (the error below names the role)
-                        column.add(cells[place])
+                for cells in self._batches(islice(file, self.skipped_lines, None), lines):
+                    for role, column in columns.items():
+                        column.add(cells[self.places[role]])
             if not lines:
                 raise DataError(f"{self.path} has no rows below its header.")
-            for role, _, column in targets:  # noqa: B007
+            for role, column in columns.items():  # noqa: B007 (the error below names the role)
                 column.finish()
         except CellError as error:
             subject = f"{role} {quoted(error.cell)}" if error.cell else role
@@ -75,29 +70,26 @@ class DelimitedFile:
         """An error that points to a row's line."""
         return DataError(f"{self.path}, line {self.lines[row]}: {problem}")
 
-    def _rows(self, text: Iterable[str], lines: "array[int]") -> Iterator[list[str]]:
-        """The rows that are not empty, all of one width. Their numbers go to `lines`."""
-        width, line = self.width, self.skipped_lines
-        try:
-            for line, cells in _split(text, self.separator, self.skipped_lines, strict=True):
-                if len(cells) != width or not cells[0].strip():
-                    if not (cells := _trimmed(cells)):
-                        continue
-                    cells = self._padded(line, cells)
-                lines.append(line)
-                yield cells
-        except csv.Error as error:
-            raise DataError(
-                f"{self.path}, line {line + 1}: the quotation marks do not pair up ({error}). "
-                "Put the whole cell in quotation marks, and double those inside it."
-            ) from None
+    def _batches(self, text: Iterable[str], lines: "array[int]") -> Iterator[list[tuple[str, ...]]]:
+        """The columns of the rows that are not empty. Their line numbers go to `lines`."""
+        numbered = _split(text, self.separator, self.skipped_lines, self)
+        while batch := dict(islice(numbered, _BATCH_ROWS)):
+            columns = list(zip(*batch.values(), strict=False))
+            if set(map(len, batch.values())) != {self.width} or not all(map(str.strip, columns[0])):
+                batch = {line: self._padded(line, cells) for line, cells in batch.items() if _trimmed(cells)}
+                columns = list(zip(*batch.values(), strict=True))
+            lines.fromlist(list(batch))
+            if batch:
+                yield columns
 
     def _padded(self, line: int, cells: list[str]) -> list[str]:
         # Between spaces an empty cell leaves no trace, so a short row may have lost any of its cells.
-        if len(cells) > self.width or (len(cells) < self.width and self.separator == " "):
+        # Between tabs, one that begins or ends inside quotation marks is part of a broken row.
+        is_broken = self.separator == "\t" and (cells[0].count('"') % 2 or cells[-1].count('"') % 2)
+        if len(cells) > self.width or (len(cells) < self.width and (self.separator in " *" or is_broken)):
             raise DataError(
                 f"{self.path}, line {line}: {quoted(self.separator.join(cells))} has {len(cells)} cells, "
-                f"expected {self.width}. Correct the row; no unquoted cell may hold {self.separator!r}."
+                f"expected {self.width}. Look in its cells for a stray {self.separator!r} or line break."
             )
         return cells + [""] * (self.width - len(cells))
 
@@ -124,7 +116,7 @@ class Head:
                 named = named_columns(row.cells, roles)
                 below = rows[index + 1 :]
                 # A title in plain words may mention the columns too.
-                is_prose = separator == " " and below and all(len(r.cells) != len(row.cells) for r in below)
+                is_prose = separator in " *" and below and all(len(r.cells) != len(row.cells) for r in below)
                 if named.keys() >= required.keys() and not is_prose:
                     places = {role: self._only(role, columns, row) for role, columns in named.items()}
                     self._check_title(rows[:index], below, [places[role] for role in required])
@@ -155,12 +147,9 @@ class Head:
         return columns[0]
 
     def _rows(self, text: list[str], separator: str) -> Iterator[Line]:
-        try:
-            for line, cells in _split(text, separator, 0, strict=False):
-                if cells := _trimmed(cells):
-                    yield Line(line, [tidy(cell) for cell in cells])
-        except csv.Error:
-            return  # an open quotation mark, which reading will point to
+        for line, cells in _split(text, separator, 0):
+            if cells := _trimmed(cells):
+                yield Line(line, [tidy(cell) for cell in cells])
 
 
 def read_table(path: Path, required: Aliases, optional: Aliases | None = None) -> DelimitedFile:
@@ -190,12 +179,33 @@ def plain_name(cell: str) -> str:
 
 
 def _split(
-    text: Iterable[str], separator: str, lines_before: int, *, strict: bool
+    text: Iterable[str], separator: str, above: int, table: DelimitedFile | None = None
 ) -> Iterator[tuple[int, list[str]]]:
-    if separator == " ":
-        return enumerate(map(str.split, text), lines_before + 1)
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
-    return ((lines_before + reader.line_num, cells) for cells in reader)
+    if separator == "*":
+        text = (line.replace("*", " ", 1) for line in text)
+    if separator in "* \t":
+        # Here a quotation mark may be plain text, as in Common Voice, so it never joins cells or lines.
+        return enumerate(map(str.split, text, repeat("\t" if separator == "\t" else None)), above + 1)
+    return _split_with_quotes(text, separator, above, table)
+
+
+def _split_with_quotes(
+    text: Iterable[str], separator: str, above: int, table: DelimitedFile | None
+) -> Iterator[tuple[int, list[str]]]:
+    """Faults are refused only in a `table`: until then, the separator may be the wrong one."""
+    reader, done = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=bool(table)), 0
+    try:
+        for cells in reader:
+            joined = [cell for cell in cells if "\n" in cell] if reader.line_num > done + 1 else ()
+            if joined and table and max(cell.count(separator) for cell in joined) >= min(2, table.width - 1):
+                raise csv.Error(f"the rows down to line {above + reader.line_num} would be one cell")
+            yield above + (done := reader.line_num), cells
+    except csv.Error as error:
+        if table:
+            raise DataError(
+                f"{table.path}, line {above + done + 1}: the quotation marks do not pair up ({error}). "
+                "Put the whole cell in quotation marks, on one line, and double those inside it."
+            ) from None
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from pytest_maskbench.data.layouts.source import Source
-from pytest_maskbench.data.recording import Recording
+from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording
 from pytest_maskbench.messages import first_few
 
 _NOT_A_SPEAKER = re.compile(
@@ -35,12 +35,22 @@ def doubt(source: Source, recordings: list[Recording], *, one_will_do: bool = Fa
         return f"{first_few(odd)} would be taken for speakers"
     if re.fullmatch(r"id\d{5}", source.path.name):
         return f"{source.path.name} looks like the folder of one speaker"
-    if _file_names_disagree(recordings):
-        return f"the file names give other speakers than {first_few(speakers)}"
+    if reason := contradiction(recordings):
+        return reason
     if "/" not in recordings[0].id and not all(re.fullmatch(r"[a-z]+\d+", name, re.I) for name in speakers):
         return f"nothing shows that {first_few(speakers)} are speakers"
     if _sessions_look_like_speakers(recordings, len(speakers)):
         return f"{first_few(speakers)} may be groups whose folders are the speakers"
+    return None
+
+
+def contradiction(recordings: list[Recording]) -> str | None:
+    """What shows that these speakers are not people, even where a corpus states them."""
+    speakers = list(dict.fromkeys(recording.speaker for recording in recordings))
+    if speakers != [UNKNOWN_SPEAKER] and _file_names_disagree(recordings):
+        return f"the file names give other speakers than {first_few(speakers)}"
+    if len(recordings) > 1 and all(recording.speaker == recording.id for recording in recordings):
+        return "each utterance is its own speaker, so one person could be in both training and test"
     return None
 
 
@@ -63,11 +73,10 @@ def _are_numbered_talkers(names: list[str]) -> bool:
 
 
 def _file_names_disagree(recordings: list[Recording]) -> bool:
-    pairs = set()
-    for recording in recordings:
-        if not (match := _SPEAKER_IN_NAME.fullmatch(recording.path.stem)):
-            return False
-        pairs.add((recording.speaker, "".join(match.groups(""))))
+    matches = [(r.speaker, match) for r in recordings if (match := _SPEAKER_IN_NAME.fullmatch(r.path.stem))]
+    if 2 * len(matches) <= len(recordings):
+        return False
+    pairs = {(speaker, "".join(match.groups(""))) for speaker, match in matches}
     return any(len(set(side)) != len(pairs) for side in zip(*pairs, strict=True))
 
 

@@ -3,8 +3,11 @@
 import math
 import os
 from pathlib import Path
+from typing import NamedTuple
 
+from pytest_maskbench.data.audio.reading import open_audio
 from pytest_maskbench.data.delimited.text import read_keyed_lines
+from pytest_maskbench.data.layouts.decoders import Decoded, decoded_by
 from pytest_maskbench.data.layouts.source import Source
 from pytest_maskbench.data.layouts.speaker_facts import SEXES
 from pytest_maskbench.data.recording import Recording
@@ -13,7 +16,14 @@ from pytest_maskbench.messages import first_few, quoted
 
 SHAPE = "a folder with wav.scp and utt2spk"
 
-_Segment = tuple[str, float | None, float | None]  # recording, start, end
+_Audio = tuple[Path, int | None]  # file and channel
+
+
+class _Segment(NamedTuple):
+    recording: str
+    channel: int | None
+    start: float | None = None
+    end: float | None = None
 
 
 def fits(source: Source) -> bool:
@@ -22,11 +32,11 @@ def fits(source: Source) -> bool:
 
 def read(source: Source) -> list[Recording]:
     folder = _folder(source)
-    paths = _audio_paths(folder / "wav.scp")
-    segmented = (folder / "segments").exists()
-    segments: dict[str, _Segment] = (
-        _segments(folder / "segments", paths) if segmented else {name: (name, None, None) for name in paths}
-    )
+    audio = _audio(folder / "wav.scp")
+    if segmented := (folder / "segments").exists():
+        segments = _segments(folder / "segments", audio)
+    else:
+        segments = {name: _Segment(name, channel) for name, (_, channel) in audio.items()}
     speakers = read_utt2spk(folder / "utt2spk")
     if unmatched := sorted(speakers.keys() ^ segments.keys()):
         raise DataError(
@@ -38,15 +48,16 @@ def read(source: Source) -> list[Recording]:
     return [
         Recording(
             id=name,
-            path=paths[recording],
+            path=audio[recording][0],
             speaker=speakers[name],
             session=recording if segmented else None,
             text=texts[name][1] if name in texts else None,
             sex=sexes.get(speakers[name]),
             start=start,
             end=end,
+            channel=channel,
         )
-        for name, (recording, start, end) in segments.items()
+        for name, (recording, channel, start, end) in segments.items()
     ]
 
 
@@ -64,40 +75,57 @@ def _folder(source: Source) -> Path:
     return source.path.parent if source.path.name == "wav.scp" else source.path
 
 
-def _audio_paths(scp: Path) -> dict[str, Path]:
+def _audio(scp: Path) -> dict[str, _Audio]:
     # Relative paths start from the recipe's folder, which is usually two above the data folder.
     folder = scp.parent.absolute()
     bases = (folder, *folder.parents[:3])
-    paths = {}
+    audio = {}
     for name, (line, entry) in read_keyed_lines(scp).items():
         where = f"{scp}, line {line}: {quoted(entry)}"
-        if entry.endswith("|") or entry.startswith("|"):
-            raise DataError(
-                f"{where} is a shell pipeline, and nothing in a data file is run. "
-                "Give the path of an audio file; WAV, FLAC and uncompressed SPHERE need no conversion."
-            )
-        candidates = {base / entry.replace("\\", "/") for base in bases}
+        try:
+            decoded = decoded_by(entry) if entry.endswith("|") or entry.startswith("|") else Decoded(entry)
+        except ValueError as reason:
+            raise _changes_audio(where, str(reason)) from None
+        candidates = {base / decoded.file.replace("\\", "/") for base in bases}
         found = sorted({path.resolve() for path in filter(os.path.isfile, candidates)})
         if len(found) != 1:
-            problem = f"could be {first_few(found, 4, ' or ')}" if found else "is not a file"
+            missing = "is not a file" if decoded.file == entry else "names a file that is not there"
+            problem = f"could be {first_few(found, 4, ' or ')}" if found else missing
             raise DataError(f"{where} {problem}. Give the audio file's absolute path.")
-        paths[name] = found[0]
-    return paths
+        if decoded.rate:
+            with open_audio(found[0]) as sound:
+                if sound.samplerate != decoded.rate:
+                    raise _changes_audio(where, f"it resamples {sound.samplerate} Hz to {decoded.rate} Hz")
+        audio[name] = found[0], decoded.channel
+    return audio
 
 
-def _segments(path: Path, recordings: dict[str, Path]) -> dict[str, _Segment]:
-    segments: dict[str, _Segment] = {}
+def _changes_audio(where: str, reason: str) -> DataError:
+    return DataError(
+        f"{where} is a shell pipeline, and {reason}. Nothing in a data file is run: "
+        "save the pipeline's output as an audio file, and give that file's path."
+    )
+
+
+def _segments(path: Path, audio: dict[str, _Audio]) -> dict[str, _Segment]:
+    segments = {}
     for name, (line, rest) in read_keyed_lines(path).items():
         try:
-            recording, first, last = rest.split()
+            recording, first, last, *fifth = rest.split()
             start, end = float(first), float(last)
+            (stated,) = [int(word) for word in fifth] if fifth else (None,)
         except ValueError:
-            raise _unexpected(path, line, f"{name} {rest}", "utterance, recording, start and end") from None
-        if recording not in recordings:
+            expected = "utterance, recording, start, end and perhaps a channel's number"
+            raise _unexpected(path, line, f"{name} {rest}", expected) from None
+        if recording not in audio:
             raise _unexpected(path, line, recording, "a recording that wav.scp lists")
         if not 0 <= start < math.inf or not (end == -1 or start < end < math.inf):
             raise _unexpected(path, line, f"{first} {last}", "a start, and a later end or -1, in seconds")
-        segments[name] = recording, start, None if end == -1 else end
+        _, piped = audio[recording]  # a pipeline that picks a channel leaves only one
+        if stated and (stated < 0 or piped is not None):
+            raise _unexpected(path, line, str(stated), "a channel that the recording has, counted from 0")
+        channel = stated if piped is None else piped
+        segments[name] = _Segment(recording, channel, start, None if end == -1 else end)
     return segments
 
 

@@ -1,31 +1,18 @@
-"""A table with a row for each recording."""
+"""A table with a row for each recording, such as Common Voice's."""
 
-import os
-import posixpath
-import unicodedata
 from pathlib import Path
 
 from pytest_maskbench.data.audio.reading import AUDIO_SUFFIXES
 from pytest_maskbench.data.delimited.columns import TextColumn
-from pytest_maskbench.data.delimited.reader import DelimitedFile, read_table
-from pytest_maskbench.data.delimited.text import composed, portable
-from pytest_maskbench.data.groups import PATH_NAMES, SPEAKER_NAMES, attribute_name, other_columns
+from pytest_maskbench.data.delimited.reader import DelimitedFile, Head, read_table
+from pytest_maskbench.data.groups import read_with_others
+from pytest_maskbench.data.layouts.listing import ROLES, Entry, recordings_of
 from pytest_maskbench.data.layouts.source import Source
-from pytest_maskbench.data.layouts.speaker_facts import SEXES
-from pytest_maskbench.data.recording import Attributes, Recording
-from pytest_maskbench.messages import quoted
+from pytest_maskbench.data.recording import Recording
 
 SHAPE = "a CSV file with the columns path and speaker"
 
-_REQUIRED = {
-    "path": PATH_NAMES,
-    "speaker": SPEAKER_NAMES,
-}
-_OPTIONAL = {
-    "session": ("sessionid", "chapter", "chapterid"),
-    "text": ("transcript", "transcription", "sentence", "phrase"),
-    "sex": ("gender",),
-}
+_NEVER_EMPTY = ("path", "noisy", "speaker")
 
 
 def fits(source: Source) -> bool:
@@ -33,58 +20,24 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Recording]:
-    table = read_table(source.path, _REQUIRED, _OPTIONAL)
-    columns = {role: TextColumn(composed, may_be_empty=role in _OPTIONAL) for role in table.places}
-    columns["path"] = TextColumn(lambda name: name.replace("\\", "/"))
-    others = other_columns(table)
-    table.read(columns, others)
-    named = {attribute_name(table.header[place]): column for place, column in others.items()}
-    recordings: list[Recording] = []
-    first_rows: dict[Path, int] = {}
-    for row in range(len(table.lines)):
-        cells = {role: column[row] for role, column in columns.items()}
-        path = _audio_path(table, row, cells["path"])
-        if (first := first_rows.setdefault(path.resolve(), row)) != row:
-            raise table.error(row, f"{quoted(cells['path'])} is on line {table.lines[first]} too. Keep one.")
-        recordings.append(
-            Recording(
-                id=posixpath.normpath(portable(cells["path"])),
-                path=path,
-                speaker=cells["speaker"],
-                session=cells.get("session") or None,
-                text=" ".join(cells.get("text", "").split()) or None,
-                sex=SEXES.get(cells.get("sex", "").lower()),
-                attributes=Attributes({name: column[row] for name, column in named.items() if column[row]}),
-            )
-        )
-    _check_speakers(table, recordings)
-    _check_sessions(table, recordings)
-    return recordings
+    table = _table(source.path)
+    columns = {role: TextColumn(may_be_empty=role not in _NEVER_EMPTY) for role in table.places}
+    others = read_with_others(table, columns)
+
+    def cells(part: dict[str, TextColumn], row: int) -> dict[str, str]:
+        return {name: column[row] for name, column in part.items()}
+
+    return recordings_of(
+        [
+            Entry(source.path, line, cells(columns, row), cells(others, row))
+            for row, line in enumerate(table.lines)
+        ]
+    )
 
 
-def _audio_path(table: DelimitedFile, row: int, name: str) -> Path:
-    # A name and its file may have come from systems that spell accents differently.
-    spellings = (name, composed(name), unicodedata.normalize("NFD", name))
-    for path in filter(os.path.isfile, (table.path.parent / spelling for spelling in spellings)):
-        return path
-    raise table.error(row, f"{quoted(name)} is not a file. Paths are relative to {table.path.parent}.")
-
-
-def _check_speakers(table: DelimitedFile, recordings: list[Recording]) -> None:
-    """`Ann` and `ann` would be each other's impostors."""
-    spellings: dict[str, str] = {}
-    for row, speaker in enumerate(recording.speaker for recording in recordings):
-        if (other := spellings.setdefault(" ".join(speaker.casefold().split()), speaker)) != speaker:
-            raise table.error(
-                row, f"{quoted(speaker)} may be the speaker {quoted(other)}. Spell them alike, or rename one."
-            )
-
-
-def _check_sessions(table: DelimitedFile, recordings: list[Recording]) -> None:
-    """An unnamed session would count as a separate one, and leak into the test."""
-    with_sessions = {recording.speaker for recording in recordings if recording.session}
-    for row, recording in enumerate(recordings):
-        if recording.session is None and recording.speaker in with_sessions:
-            raise table.error(
-                row, "the session is empty, but this speaker's other rows have one. Fill it in."
-            )
+def _table(path: Path) -> DelimitedFile:
+    """Pairs of clean and noisy files need not say who speaks."""
+    pairs = {"path": (*ROLES["path"], "clean", "cleanwav"), "noisy": ROLES["noisy"]}
+    return Head(path).under_header(pairs, ROLES | pairs) or read_table(
+        path, {role: ROLES[role] for role in ("path", "speaker")}, ROLES
+    )

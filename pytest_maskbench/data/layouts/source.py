@@ -7,12 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_maskbench.data.audio.reading import AUDIO_SUFFIXES, visible_files
+from pytest_maskbench.data.audio.reading import AUDIO_SUFFIXES, UNDECODABLE_SUFFIXES, visible_files
 from pytest_maskbench.data.delimited.text import composed
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import first_few
-
-_UNDECODABLE_SUFFIXES = (".aac", ".m4a", ".wma")
 
 
 class AudioFile(NamedTuple):
@@ -35,7 +33,7 @@ class Source:
         """Every audio file below the path. There is at least one."""
         files = visible_files(self.path)
         audio = [file for file in files if file.suffix.lower() in AUDIO_SUFFIXES]
-        if others := [file for file in files if file.suffix.lower() in _UNDECODABLE_SUFFIXES]:
+        if others := [file for file in files if file.suffix.lower() in UNDECODABLE_SUFFIXES]:
             converted = {file.with_suffix("") for file in audio}
             if left := [file for file in others if file.with_suffix("") not in converted]:
                 raise DataError(f"{first_few(left, 3)} cannot be decoded. Convert them to WAV or FLAC.")

@@ -1,19 +1,22 @@
 """Keys and score files from any toolkit, joined on their ids."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_maskbench.arrays import Bools, Ints
+from pytest_maskbench.arrays import Bools, Ints, in_use
+from pytest_maskbench.data.audio.reading import without_suffix
 from pytest_maskbench.data.delimited.columns import NumberColumn, TextColumn
 from pytest_maskbench.data.delimited.reader import DelimitedFile
 from pytest_maskbench.data.delimited.text import portable
 from pytest_maskbench.data.layouts.kaldi import read_utt2spk
+from pytest_maskbench.data.trials.ids import KnownIds, TrialIds, places_in
 from pytest_maskbench.data.trials.layouts import KEY, SCORES, locate
-from pytest_maskbench.data.trials.rows import LABELS
+from pytest_maskbench.data.trials.rows import LABELS, SPOOF
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import first_few, quoted
 
@@ -30,6 +33,8 @@ class Key:
     enrol: NDArray[np.int32]  # each trial's place in `enrol_ids`
     test: NDArray[np.int32]
     target: Bools
+    spoofs: frozenset[tuple[str, str]] = frozenset()  # left out; by their ids without a suffix
+    vocabulary: TrialIds = field(default_factory=TrialIds, repr=False)
 
     def name(self, trial: int) -> str:
         """A trial's two ids, for a message."""
@@ -42,39 +47,51 @@ class Scores:
     extra: int  # trials that the file scores and the key does not list
 
 
-def read_key(path: Path, layout: str | None = None) -> Key:
+def read_key(path: Path, layout: str | None = None, *, skip_spoofs: bool = False) -> Key:
     """A trial list. `layout`, such as "label,enrol,test", is needed only when several readings fit."""
-    table = locate(path, KEY, layout)
-    enrol, test, labels = TextColumn(portable), TextColumn(portable), TextColumn()
+    table, ids = locate(path, KEY, layout), TrialIds()
+    enrol, test, labels = TextColumn(ids), TextColumn(ids), TextColumn()
     table.read({"enrol": enrol, "test": test, "label": labels})
-    target = _targets(table, labels)
+    target, spoof = _targets(table, labels), _spoofs(labels)
+    if spoof.any() and not skip_spoofs:
+        raise table.error(int(spoof.argmax()), f"this is a spoof trial, one of {spoof.sum()}. Remove them.")
     order = _trial_order(table, enrol, test)
-    if target.all() or not target.any():
-        raise DataError(f"{path} has no {'non-target' if target[0] else 'target'} trials. A key needs both.")
-    return Key(enrol.values, test.values, enrol.codes[order], test.codes[order], target[order])
+    order = order[~spoof[order]]
+    if (target := target[order]).all() or not target.any():
+        raise DataError(
+            f"{path} has no {'non-target' if target.any() else 'target'} trials. A key needs both."
+        )
+    enrol_ids, enrol_codes = in_use(np.array(enrol.values, object), enrol.codes[order])
+    test_ids, test_codes = in_use(np.array(test.values, object), test.codes[order])
+    spoofs = frozenset(_bare_ids(enrol, test, np.flatnonzero(spoof)))
+    return Key(enrol_ids, test_ids, enrol_codes, test_codes, target, spoofs, ids)
 
 
 def read_scores(path: Path, key: Key, layout: str | None = None) -> Scores:
     """One finite score for every trial of the key. `layout` is as for `read_key`: "enrol,test,score"."""
-    enrol_places, test_places = _places(key.enrol_ids), _places(key.test_ids)
-    table = locate(path, SCORES, layout, (enrol_places, test_places))
-    enrol, test, labels, scores = TextColumn(portable), TextColumn(portable), TextColumn(), table.numbers()
+    enrol_ids, test_ids = KnownIds(key.enrol_ids), KnownIds(key.test_ids)
+    table = locate(path, SCORES, layout, (enrol_ids, test_ids))
+    enrol, test = TextColumn(key.vocabulary), TextColumn(key.vocabulary)
+    labels, scores = TextColumn(), table.numbers()
     columns: dict[str, TextColumn | NumberColumn] = {"enrol": enrol, "test": test, "score": scores}
     table.read(columns | ({"label": labels} if "label" in table.places else {}))
 
-    # Both files' ids are sorted, so the rows that the key knows stay in its order.
     order = _trial_order(table, enrol, test)
-    enrol_in_key, test_in_key = _looked_up(enrol, enrol_places)[order], _looked_up(test, test_places)[order]
+    enrol_in_key, test_in_key = enrol_ids.places_of(enrol)[order], test_ids.places_of(test)[order]
     known = (enrol_in_key >= 0) & (test_in_key >= 0)
     scored, wanted = _pairs(enrol_in_key[known], test_in_key[known]), _pairs(key.enrol, key.test)
-    at = np.searchsorted(scored, wanted)
-    missing = np.append(scored, -1)[at] != wanted
+    by_key = np.argsort(scored, kind="stable")  # already in order, unless a suffix changed it
+    at = np.searchsorted(scored[by_key], wanted)
+    missing = np.append(scored[by_key], -1)[at] != wanted
     if missing.any():
         raise _missing_error(table, key, missing, enrol, test, order[~known])
-    rows = order[known][at]
+    rows = order[known][by_key[at]]
     if "label" in table.places:
         _check_labels(table, key, rows, labels)
-    return Scores(scores.values[rows], len(order) - len(rows))
+    extra = len(order) - len(rows)
+    if key.spoofs:
+        extra = sum(ids not in key.spoofs for ids in _bare_ids(enrol, test, np.setdiff1d(order, rows)))
+    return Scores(scores.values[rows], extra)
 
 
 def key_speakers(key: Key, utt2spk: Path | None = None) -> tuple[NDArray[np.int32], NDArray[np.int32]] | None:
@@ -94,10 +111,13 @@ def key_speakers(key: Key, utt2spk: Path | None = None) -> tuple[NDArray[np.int3
             )
         return numbers[: len(key.enrol_ids)], numbers[len(key.enrol_ids) :]
     # Paths may begin with folders that all share. Counted from the end: speaker/video/utterance.
-    folders = [_KALDI_VOXCELEB_ID.sub(r"\1/", name).split("/")[:-1] for name in ids]
+    paths = TextColumn()
+    paths.add([name[: name.rfind("/") + 1] or name for name in ids])
+    paths.finish()
+    folders = [_KALDI_VOXCELEB_ID.sub(r"\1/", name).split("/")[:-1] for name in paths.values]
     for level in (-2, -1, 0):
         if all(len(names) >= max(1, -level) for names in folders):
-            numbers = _numbered([names[level] for names in folders])
+            numbers = _numbered([names[level] for names in folders])[paths.codes]
             if not _contradicted(key, numbers).any():
                 return numbers[: len(key.enrol_ids)], numbers[len(key.enrol_ids) :]
     return None
@@ -112,6 +132,10 @@ def _targets(table: DelimitedFile, labels: TextColumn) -> Bools:
         row = int((labels.codes == labels.values.index("-1")).argmax())
         raise table.error(row, "the label is -1, but others are 0. Use one of them for non-targets.")
     return np.array([LABELS[label.lower()] for label in labels.values])[labels.codes]
+
+
+def _spoofs(labels: TextColumn) -> Bools:
+    return np.array([label.lower() == SPOOF for label in labels.values])[labels.codes]
 
 
 def _pairs(enrol: Ints, test: Ints) -> Ints:
@@ -134,12 +158,8 @@ def _trial_order(table: DelimitedFile, enrol: TextColumn, test: TextColumn) -> I
     return order
 
 
-def _places(ids: list[str]) -> dict[str, int]:
-    return {name: place for place, name in enumerate(ids)}
-
-
-def _looked_up(column: TextColumn, places: dict[str, int]) -> Ints:
-    return np.array([places.get(name, -1) for name in column.values], np.int32)[column.codes]
+def _bare_ids(enrol: TextColumn, test: TextColumn, rows: Ints) -> Iterator[tuple[str, str]]:
+    return ((without_suffix(enrol[row]), without_suffix(test[row])) for row in rows.tolist())
 
 
 def _missing_error(
@@ -166,7 +186,7 @@ def _missing_error(
 
 
 def _check_labels(table: DelimitedFile, key: Key, rows: Ints, labels: TextColumn) -> None:
-    wrong = np.flatnonzero(_targets(table, labels)[rows] != key.target)
+    wrong = np.flatnonzero((_targets(table, labels)[rows] != key.target) | _spoofs(labels)[rows])
     if len(wrong):
         trial = int(wrong[rows[wrong].argmin()])
         raise table.error(
@@ -193,7 +213,7 @@ def _listed_speakers(key: Key, utt2spk: Path) -> list[str]:
 
 
 def _numbered(speakers: list[str]) -> NDArray[np.int32]:
-    places = _places(sorted(set(speakers)))
+    places = places_in(sorted(set(speakers)))
     return np.array([places[speaker] for speaker in speakers], np.int32)
 
 

@@ -1,15 +1,16 @@
 """Which columns of a key or a score file hold the enrolment, the test, the label and the score."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
 
 from pytest_maskbench.data.delimited.columns import TextColumn
-from pytest_maskbench.data.delimited.reader import DelimitedFile, Head, named_columns, plain_name
+from pytest_maskbench.data.delimited.reader import DelimitedFile, Head, Line, named_columns, plain_name
 from pytest_maskbench.data.delimited.text import portable
-from pytest_maskbench.data.trials.rows import Body, Places, below_title, is_label, is_number
+from pytest_maskbench.data.trials.rows import Body, Places, below_title, is_label, is_number, is_value
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import first_few, quoted
 
@@ -32,6 +33,10 @@ _ALIASES = {
 _IGNORED = ("-", "_", "")
 # Without a known header, wider tables have too many readings to be worth listing.
 _MAX_GUESSED_WIDTH = 10
+# ASVspoof's files say what kind of speech and of trial each line has, with or without ids.
+_BONA_FIDE, _TRIAL_KINDS = "bonafide", ("target", "nontarget", "spoof")
+# After normalising, WeSpeaker adds each side's magnitude and cohort mean.
+_WESPEAKER_PLACES, _WESPEAKER_WIDTH = {"enrol": 0, "test": 1, "score": 2, "label": 3}, 8
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ SCORES = Kind("score", "label", "--score-columns")
 
 
 def locate(
-    path: Path, kind: Kind, layout: str | None, key_ids: tuple[Collection[str], ...] = ()
+    path: Path, kind: Kind, layout: str | None, key_ids: tuple[Container[str], ...] = ()
 ) -> DelimitedFile:
     """The table in a trial file. The key's enrolment and test ids help to tell numeric ids from scores."""
     head = Head(path)
@@ -66,6 +71,8 @@ def locate(
     readings = _narrowed(body, list(_readings(body, kind)), key_ids)
     if not readings:
         raise _no_reading(head, kind)
+    if body.width == _WESPEAKER_WIDTH and _WESPEAKER_PLACES in readings and body.trials[0] == body.rows[0]:
+        readings = [_WESPEAKER_PLACES]
     if len(readings) > 1:
         specs = first_few((quoted(_spec(places, body.width)) for places in readings), 6, " or ")
         raise DataError(
@@ -99,11 +106,20 @@ def _as_specified(head: Head, kind: Kind, layout: str) -> DelimitedFile:
 
 
 def _body(head: Head, kind: Kind) -> Body:
+    starred = _joins_ids_with_a_star(head.rows[" "])
     for separator, rows in head.rows.items():
+        if (separator == "*") != starred:
+            continue
         widths = Counter(len(row.cells) for row in reversed(rows) if len(row.cells) >= len(kind.roles))
         if widths and 2 * widths.total() >= len(rows):
             return Body(head, separator, widths.most_common(1)[0][0])
     raise _no_reading(head, kind)
+
+
+def _joins_ids_with_a_star(rows: list[Line]) -> bool:
+    """As ESPnet does: `enrol*test`, and then only a score or a label."""
+    joined = ("*" in row.cells[0] and all(map(is_value, row.cells[1:])) for row in rows if len(row.cells) > 1)
+    return 2 * sum(joined) > len(rows)
 
 
 def _readings(body: Body, kind: Kind) -> Iterator[Places]:
@@ -111,6 +127,7 @@ def _readings(body: Body, kind: Kind) -> Iterator[Places]:
     if body.width > _MAX_GUESSED_WIDTH:
         return
     ids = body.mostly(bool) - body.mostly(lambda cell: is_number(cell) and not cell.isdigit())
+    ids -= body.mostly(_TRIAL_KINDS.__contains__) | {at for at in ids if _BONA_FIDE in body.cells(at)}
     able = {"enrol": ids, "test": ids, "label": body.mostly(is_label), "score": body.mostly(is_number)}
     named = _named_by_header(body, able)
     able |= named
@@ -133,7 +150,7 @@ def _named_by_header(body: Body, able: dict[str, set[int]]) -> dict[str, set[int
     return {}
 
 
-def _narrowed(body: Body, readings: list[Places], key_ids: tuple[Collection[str], ...]) -> list[Places]:
+def _narrowed(body: Body, readings: list[Places], key_ids: tuple[Container[str], ...]) -> list[Places]:
     """The readings that find the most ids in the key, have sound labels, and explain the most columns."""
 
     def ids_in_key(places: Places) -> int:
@@ -162,6 +179,13 @@ def _spec(places: Places, width: int) -> str:
 
 
 def _no_reading(head: Head, kind: Kind) -> DataError:
+    last_row = " ".join(head.rows[" "][-1].cells)
+    words = [word for word in re.split(r"[\s,;|*]+", last_row) if word not in ("", _BONA_FIDE)]
+    if sum(not is_value(word) or (word.isdigit() and not is_label(word)) for word in words) < 2:
+        return DataError(
+            f"{head.path} has no ids for its trials: it has lines such as {quoted(last_row)}. Scores and "
+            "labels are joined on ids, never by line. Add the enrolment id and the test id to each line."
+        )
     values = "1 or 0, target or nontarget" if kind is KEY else "a number"
     return DataError(
         f"{head.path} begins {quoted(head.first_line)}. Expected an enrolment id, a test id and a "

@@ -10,10 +10,11 @@ from pytest_maskbench.data.delimited.columns import number
 from pytest_maskbench.data.delimited.reader import DelimitedFile, Head, Line
 from pytest_maskbench.data.delimited.text import portable
 
+SPOOF = "spoof"
 # Each pair gives the words for a target trial and for a non-target one.
 _VOCABULARIES = (
     ({"1", "1.0", "+1"}, {"0", "0.0", "-1", "-1.0"}),
-    ({"target", "tgt", "genuine"}, {"nontarget", "non-target", "imp", "impostor", "imposter"}),
+    ({"target", "tgt", "genuine"}, {"nontarget", "non-target", "imp", "impostor", "imposter", SPOOF}),
     ({"true", "yes"}, {"false", "no"}),
     ({"same"}, {"different"}),
 )
@@ -41,7 +42,7 @@ class Body:
     def trials(self) -> list[Line]:
         """The rows of full width, from the first that has a number or a label and is no header."""
         full = [row for row in self.rows if len(row.cells) == self.width]
-        rows = list(dropwhile(lambda row: not any(map(_is_value, row.cells)), full)) or full
+        rows = list(dropwhile(lambda row: not any(map(is_value, row.cells)), full)) or full
         return rows[1:] if len(rows) > 1 and _is_header(rows[0], rows[1:]) else rows
 
     def cells(self, column: int) -> list[str]:
@@ -67,7 +68,7 @@ def below_title(body: Body, places: Places) -> DelimitedFile:
             return True
         forms = {id_form(other.cells[at]) for other in body.trials if other != row for at in id_columns}
         like_ids = [cell for cell in row.cells if id_form(cell) in forms]
-        return len(like_ids) >= 2 or (len(like_ids) == 1 and any(map(_is_value, {*row.cells} - {*like_ids})))
+        return len(like_ids) >= 2 or (len(like_ids) == 1 and any(map(is_value, {*row.cells} - {*like_ids})))
 
     first = next(filter(is_trial, body.rows), body.trials[0])
     return DelimitedFile(body.head.path, body.separator, first.line - 1, body.width, places)
@@ -99,5 +100,5 @@ def is_number(cell: str) -> bool:
     return number(cell) is not None
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     return is_label(cell) or is_number(cell)

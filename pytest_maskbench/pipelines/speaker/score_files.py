@@ -26,7 +26,7 @@ class ScoreFiles:
 
     def results(self) -> Results:
         names = system_names(self.scores)
-        key = read_key(self.key, self.key_columns)
+        key = read_key(self.key, self.key_columns, skip_spoofs=True)
         model_speaker, test_speaker = key_speakers(key, self.utt2spk) or (None, None)
         trials = Trials(
             model=key.enrol,
@@ -50,7 +50,11 @@ class ScoreFiles:
         systems, records = [], []
         for name, path in zip(names, self.scores, strict=True):
             scores = read_scores(path, key, self.score_columns)
-            note = f"{scores.extra:,} scores are for trials that are not in the key" if scores.extra else ""
+            counts = {
+                "spoof trials are left out": len(key.spoofs),
+                "scores are for trials that are not in the key": scores.extra,
+            }
+            note = "; ".join(f"{count:,} {what}" for what, count in counts.items() if count)
             records.append(Record(system=name, condition=ALL, scores=scores.values, note=note))
             systems.append(
                 SystemInfo(

@@ -71,7 +71,7 @@ def _files(utterance: Utterance) -> tuple[Floats, Floats, int]:
     if recording.noisy_path is None:
         raise SuiteError(f"{recording.id} has no noisy twin. Give its corpus a 'noisy:' folder.")
     (clean, rate), (noisy, _) = (
-        read_audio(path, start=recording.start, end=recording.end)
+        read_audio(path, start=recording.start, end=recording.end, channel=recording.channel)
         for path in (recording.path, recording.noisy_path)
     )
     return clean, noisy, rate

@@ -56,7 +56,9 @@ class Scene:
         """The utterance in the `clean` condition, at the suite's rate."""
         if self._suite.as_recorded:
             recording = utterance.recording
-            samples, own_rate = read_audio(recording.path, start=recording.start, end=recording.end)
+            samples, own_rate = read_audio(
+                recording.path, start=recording.start, end=recording.end, channel=recording.channel
+            )
             # The whole band is kept, so a model that works at the file's rate gets the file back.
             return resample(samples, own_rate, self._rate)
         return self.prepared(utterance)
