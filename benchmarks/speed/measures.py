@@ -26,7 +26,7 @@ from pytest_maskbench.metrics.waveform.stoi import StoiReference
 
 
 def one_more_system(case: Utterance) -> Work:
-    """What a run does with one mask, in a condition that has no predicted words, as eight of nine have not."""
+    """What a run does with one mask, in a condition without predicted words, as most are."""
     grid, rate, clean = case.grid, case.grid.rate, case.clean
     truth = Truth(
         index=0,

@@ -110,4 +110,4 @@ def _analyse(samples: Floats, rate: int, kept: Ints | None) -> tuple[Ints, Segme
 def _has_gaps(samples: Floats) -> bool:
     """Stretches that hold only rounding noise, as a sparse mask leaves. Single precision would be wasted."""
     sizes = np.abs(samples[:: 1 + len(samples) // GLANCE])
-    return np.count_nonzero(sizes < GAP_LEVEL * sizes.max()) > GAP_SHARE * len(sizes)
+    return bool(np.mean(sizes < GAP_LEVEL * sizes.max()) > GAP_SHARE)
