@@ -12,7 +12,7 @@ import pandas as pd
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.errors import InputError, ResultsError, SystemFailure
 from pytest_maskbench.metrics.selection import require_installed, select
-from pytest_maskbench.report.frames import disagreements_frame, results_frame, utterances_frame
+from pytest_maskbench.report.frames import disagreements_frame, groups_frame, results_frame, utterances_frame
 from pytest_maskbench.report.output import write_output
 from pytest_maskbench.report.summary import show_board
 from pytest_maskbench.report.terminal import Screen
@@ -54,6 +54,11 @@ class Evaluation:
     def disagreements(self) -> pd.DataFrame:
         """disagreements.csv: the pairs of systems that two metrics order oppositely, both beyond noise."""
         return disagreements_frame(self._board)
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """groups.csv: each headline metric by sex, by duration, or by the suite's `groups`."""
+        return groups_frame(self._board)
 
     def write(self, folder: PathLike) -> Path:
         """Write the files that a pytest run leaves. Returns the page."""

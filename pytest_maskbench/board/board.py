@@ -6,6 +6,7 @@ from functools import cached_property
 
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.board.findings import Finding, findings_in
+from pytest_maskbench.board.groups import GroupTable, group_tables
 from pytest_maskbench.board.notes import notes_on_run
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Cell, Table, interval, table_of
@@ -46,6 +47,12 @@ class Board:
     def tested_for_disagreement(self) -> bool:
         """If not, finding no disagreement means nothing."""
         return any(table.tested for table in self.tables)
+
+    @cached_property
+    def groups(self) -> list[GroupTable]:
+        """One for each task, condition and attribute."""
+        with one_thread():
+            return [each for table in self.tables for each in group_tables(self.scoring, table)]
 
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))

@@ -71,12 +71,16 @@ def difference(metric: Metric, first: Estimate, second: Estimate) -> Difference:
     return found
 
 
-def holm(p: Floats) -> Floats:
-    """Holm's adjusted p-values. NaN marks a test that was not made, and stays NaN."""
+def holm(p: Floats, tests: int = 0) -> Floats:
+    """Holm's adjusted p-values. NaN marks a test that was not made, and stays NaN.
+
+    `tests` is how many were made in all, where `p` holds only the smallest.
+    """
     flat = p.ravel()
     order = np.argsort(flat, kind="stable")[: np.count_nonzero(~np.isnan(flat))]
     adjusted = np.full(flat.shape, np.nan)
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(flat[order] * np.arange(len(order), 0, -1)))
+    remaining = (tests or len(order)) - np.arange(len(order))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(flat[order] * remaining))
     return adjusted.reshape(p.shape)
 
 

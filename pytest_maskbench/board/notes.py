@@ -106,6 +106,12 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             f"The background leaves {design.training_speakers} to train on, too few speakers for fit() "
             "or for a mask's EER to mean much. Give the suite a larger 'background:'."
         )
+    notes += [
+        f"Groups leave out {grouping.withheld:,} values of {grouping.attribute!r}, which could name a "
+        "speaker or a file."
+        for grouping in design.groupings
+        if grouping.withheld
+    ]
     if trials and trials.same_session:
         notes.append(
             "EER is same-session, which flatters it: target trials may share a session with their enrolment."

@@ -1,7 +1,11 @@
 """From records to an estimate of every metric, for each system in each condition."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
+import numpy as np
+
+from pytest_maskbench.board.membership import Group, groups_in
 from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.metrics.registry import MEASURES
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_MEASURES
@@ -23,6 +27,8 @@ class Scoring:
         self.systems = {system.name: system for system in results.systems}
         self.of = cache(self._of)
         self.trials = cache(self._trials)
+        self.groups = cache(self._groups)
+        self.in_group = cache(self._in_group)
         self.looks_inverted = cache(self._looks_inverted)
 
     def conditions(self, task: Task) -> list[str]:
@@ -54,16 +60,34 @@ class Scoring:
         if any(record.status != "ok" for record in records):
             return {}
         if records[0].condition != condition:
-            each = [self.of(system, record.condition) for record in records]
-            return {
-                name: mean_of([e[name] for e in each]) for name in each[0] if all(name in e for e in each)
-            }
+            return _mean_over(records, self.of)
         task, outdated = self.systems[system].task, self.outdated(system)
         names = [name for name in self.results.metrics_of(task) if name not in outdated]
         found = self._of_mask(records[0]) if task == "mask" else {}
         if scored := self.scored(system, condition):
             found |= estimates_of((m for m in SPEAKER_MEASURES if m.metric.name in names), scored)
         return {name: estimate for name in names if (estimate := found.get(name)) is not None}
+
+    def _groups(self, task: Task) -> list[Group]:
+        return list(groups_in(self.results.suite, task, self.trials(task)))
+
+    def _in_group(self, group: Group, system: str, condition: str) -> dict[str, Estimate]:
+        """The headline metrics that the system has, from the group's utterances and trials alone."""
+        design, records = self.results.suite, self.records(system, condition)
+        names = [name for name in self.of(system, condition) if self.results.metrics[name].headline]
+        if names and records[0].condition != condition:
+            return _mean_over(records, partial(self.in_group, group))
+        record, found = records[0], {}
+        # Counts are stored by speaker, and a mean of their ratios would be another metric.
+        for name in (name for name in names if name in record.values and name not in record.counts):
+            values = np.where(group.tests[design.mask_utterances], record.values[name], np.nan)
+            if estimate := from_utterances(values, design.mask_units, plain=design.paired is not None):
+                found[name] = group.limited(estimate, of_trials=False)
+        if record.scores is not None and group.analysis:
+            scored = Scored(group.analysis, record.scores[group.trials], llr=self.systems[system].llr)
+            of_trials = estimates_of((m for m in SPEAKER_MEASURES if m.metric.name in names), scored)
+            found |= {name: group.limited(estimate, of_trials=True) for name, estimate in of_trials.items()}
+        return found
 
     def _trials(self, task: Task) -> TrialAnalysis | None:
         trials = self.results.suite.trials_of(task)
@@ -96,3 +120,8 @@ class Scoring:
             if measure.fit and measure.name in record.counts:
                 found |= fitted(measure.fit, record.counts, n)
         return found
+
+
+def _mean_over(records: list[Record], of: Callable[[str, str], dict[str, Estimate]]) -> dict[str, Estimate]:
+    each = [of(record.system, record.condition) for record in records]
+    return {name: mean_of([e[name] for e in each]) for name in each[0] if all(name in e for e in each)}

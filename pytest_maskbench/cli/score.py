@@ -18,6 +18,7 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     command.add_argument("--score-columns", metavar="SPEC", help="such as enrol,test,score")
     command.add_argument("--llr", action="store_true", help="the scores are log-likelihood ratios")
+    command.add_argument("--groups", type=Path, metavar="TABLE", help="a table of speakers or recordings")
     add_output(command)
     add_gates(command)
 
@@ -32,5 +33,6 @@ def run(arguments: Namespace) -> int:
             arguments.key_columns,
             arguments.score_columns,
             arguments.llr,
+            groups=arguments.groups,
         )
         return exit_status(ending.conclude(files.results(), {}))

@@ -11,9 +11,11 @@ from pytest_maskbench.data.trials.model import Trials
 from pytest_maskbench.report.tables import (
     DECIMALS,
     DISAGREEMENT_COLUMNS,
+    GROUP_COLUMNS,
     RESULTS_COLUMNS,
     Rows,
     disagreement_rows,
+    group_rows,
     result_rows,
 )
 from pytest_maskbench.results.model import Results
@@ -24,6 +26,10 @@ _KEYS = ["system", "condition", "utterance", "speaker", "seconds"]
 
 def results_frame(board: Board) -> pd.DataFrame:
     return _frame(RESULTS_COLUMNS, result_rows(board))
+
+
+def groups_frame(board: Board) -> pd.DataFrame:
+    return _frame(GROUP_COLUMNS, group_rows(board))
 
 
 def disagreements_frame(board: Board) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from pytest_maskbench.data.files import discard, write_files
 from pytest_maskbench.gates.outcome import Outcome
 from pytest_maskbench.report import badge
 from pytest_maskbench.report.page import render_page
-from pytest_maskbench.report.tables import disagreements_csv, results_csv
+from pytest_maskbench.report.tables import disagreements_csv, groups_csv, results_csv
 from pytest_maskbench.results.evidence import Evidence, evidence_files, stored_evidence
 from pytest_maskbench.results.file import FILE_NAME, results_json
 from pytest_maskbench.results.folder import is_ours, mark, refuse_to_overwrite
@@ -37,6 +37,7 @@ def write_output(
         {
             folder / FILE_NAME: results_json(board.results),
             folder / "results.csv": results_csv(board),
+            folder / "groups.csv": groups_csv(board),
             folder / "disagreements.csv": disagreements_csv(board),
             folder / PAGE: render_page(board, evidence, self_reported=self_reported),
             **current_badges,

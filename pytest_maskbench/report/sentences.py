@@ -3,6 +3,7 @@
 from pytest_maskbench.board.differences import Difference
 from pytest_maskbench.board.disagreements import Disagreement
 from pytest_maskbench.board.findings import Finding
+from pytest_maskbench.board.groups import Reversal
 from pytest_maskbench.board.table import Cell
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.suites.design import ALL
@@ -57,6 +58,15 @@ def disagreement_sentence(condition: str, flag: Disagreement) -> str:
     return (
         f"{where[0].upper()}{where[1:]}, {flag.a.metric.label} prefers {flag.preferred_by_a} "
         f"{_margin(flag.a)}, but {flag.b.metric.label} prefers {flag.preferred_by_b} {_margin(flag.b)}."
+    )
+
+
+def reversal_sentence(condition: str, flag: Reversal) -> str:
+    where = condition_text(condition)
+    return (
+        f"{where[0].upper()}{where[1:]}, {flag.a.metric.label} prefers {flag.preferred_in_a} "
+        f"{_margin(flag.a)} where {flag.attribute} is {flag.group_a}, but {flag.preferred_in_b} "
+        f"{_margin(flag.b)} where it is {flag.group_b}."
     )
 
 

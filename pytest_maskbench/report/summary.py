@@ -10,6 +10,7 @@ from pytest_maskbench.report.sentences import (
     listeners_sentence,
     number,
     rank_text,
+    reversal_sentence,
 )
 from pytest_maskbench.report.terminal import Screen
 from pytest_maskbench.suites.design import ALL
@@ -32,6 +33,22 @@ def show_board(screen: Screen, board: Board) -> None:
         screen.line(f"- {finding_sentence(finding)} {listeners_sentence(finding)}")
     if len(board.findings) > MOST_FINDINGS:
         screen.line(f"- The page has {len(board.findings) - MOST_FINDINGS} more pairs.")
+    _show_reversals(screen, board)
+
+
+def _show_reversals(screen: Screen, board: Board) -> None:
+    """Once for each pair and attribute: overall if it is flagged there."""
+    sentences: dict[object, str] = {}
+    for table in (t for t in board.groups if not board.scoring.is_redundant(t.task, t.condition)):
+        for flag in table.reversals:
+            key = flag.attribute, frozenset((flag.preferred_in_a, flag.preferred_in_b))
+            sentences.setdefault(key, reversal_sentence(table.condition, flag))
+    if sentences:
+        screen.line("\nWhere the order reverses between groups", "bold")
+    for sentence in list(sentences.values())[:MOST_FINDINGS]:
+        screen.line(f"- {sentence}")
+    if len(sentences) > MOST_FINDINGS:
+        screen.line(f"- And {len(sentences) - MOST_FINDINGS} more.")
 
 
 def _is_ranked(row: Row) -> bool:

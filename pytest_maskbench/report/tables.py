@@ -1,4 +1,4 @@
-"""The rows of results.csv and disagreements.csv."""
+"""The rows of results.csv, groups.csv and disagreements.csv."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from pytest_maskbench.report.escaping import Number, csv_table
 
 DECIMALS = 6
 RESULTS_COLUMNS = ("system", "task", "condition", "metric", "value", "ci_low", "ci_high", "n")
+GROUP_COLUMNS = (*RESULTS_COLUMNS[:3], "attribute", "group", *RESULTS_COLUMNS[3:])
 DISAGREEMENT_COLUMNS = ("task", "condition", "metric_a", "metric_b", "preferred_by_a", "preferred_by_b", "p")
 
 
@@ -34,6 +35,18 @@ def result_rows(board: Board) -> Rows:
                 yield system, task, condition, name, *numbers
 
 
+def group_rows(board: Board) -> Rows:
+    """Only the values that are defined."""
+    rows = (
+        (system, table.task, table.condition, table.attribute, group.name, name, c.value, c.low, c.high, c.n)
+        for table in board.groups
+        for group in table.groups
+        for system, cells in group.cells.items()
+        for name, c in cells.items()
+    )
+    return iter(sorted(rows, key=lambda row: (row[1], row[0])))
+
+
 def disagreement_rows(board: Board) -> Rows:
     for table in board.tables:
         for flag in table.disagreements:
@@ -46,6 +59,10 @@ def disagreement_rows(board: Board) -> Rows:
 
 def results_csv(board: Board) -> str:
     return _csv(RESULTS_COLUMNS, result_rows(board), f"z.{DECIMALS}f")
+
+
+def groups_csv(board: Board) -> str:
+    return _csv(GROUP_COLUMNS, group_rows(board), f"z.{DECIMALS}f")
 
 
 def disagreements_csv(board: Board) -> str:

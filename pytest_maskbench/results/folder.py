@@ -18,6 +18,7 @@ _OPENINGS = {
     "index.html": r"\s*<!doctype html>.*leaderboard · maskbench</title>",
     FILE_NAME: r'\s*\{\s*"format":\s*\d+,.*"provenance":',
     "results.csv": r"system,task,condition,metric,value,ci_low,ci_high,n\b",
+    "groups.csv": r"system,task,condition,attribute,group,metric,",
     "disagreements.csv": r"task,condition,metric_a,metric_b,preferred_by_a,",
 }
 

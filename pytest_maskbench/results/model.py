@@ -142,6 +142,10 @@ class Results(Stored):
             raise ValueError("there is not exactly one record for each system and condition")
         if any(name != metric.name for name, metric in self.metrics.items()):
             raise ValueError("a metric is listed under another's name")
+        if not all(
+            each.fits(len(self.suite.speakers), self.suite.trials) for each in self.suite.groups or ()
+        ):
+            raise ValueError("the groups do not fit the recordings")
         for record in self.with_status("ok"):
             if problem := self._problem_with(record, tasks[record.system]):
                 raise ValueError(f"{record.system} on {record.condition} has {problem}")

@@ -46,7 +46,7 @@ class Resampled:
     def __len__(self) -> int:
         return len(self.target)
 
-    def select(self, keep: Bools | slice) -> "Resampled":
+    def select(self, keep: Bools | Ints | slice) -> "Resampled":
         return Resampled(self.counts, self.first[keep], self.second[keep], self.target[keep])
 
     @cached_property

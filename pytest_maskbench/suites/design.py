@@ -8,6 +8,7 @@ from pytest_maskbench.arrays import Ints
 from pytest_maskbench.data.stored import Stored
 from pytest_maskbench.data.trials.model import ENOUGH_SPEAKERS, Trials
 from pytest_maskbench.metrics.declaration import Task
+from pytest_maskbench.suites.groups import Grouping, by_sex
 
 TASKS: tuple[Task, ...] = ("mask", "speaker")
 ALL = "all"
@@ -66,6 +67,12 @@ class Design(Stored):
     training_speakers: int = 0
     excluded: list[int] = []
     """Test utterances with too little speech for STOI. They are left out of the mask task."""
+    groups: list[Grouping] | None = None
+    """None in results of format 1, which know only the speakers' sex."""
+
+    @property
+    def groupings(self) -> list[Grouping]:
+        return by_sex(self.trials) if self.groups is None else self.groups
 
     @cached_property
     def mask_utterances(self) -> Ints:

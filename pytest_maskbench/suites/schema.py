@@ -101,6 +101,7 @@ class SuiteFile(_Section):
     speaker_conditions: Annotated[list[str] | None, OneOrMany] = None
     rooms: Annotated[list[Location], OneOrMany] = []
     metrics: Annotated[list[str] | None, OneOrMany] = None
+    groups: Annotated[list[str] | None, OneOrMany] = None
     rate: int = Field(16_000, ge=8000, le=48_000)
     grid: GridSettings = GridSettings()
     criterion_db: Decibels = -5

@@ -19,6 +19,7 @@ from pytest_maskbench.suites.conditions.naming import PAIRED
 from pytest_maskbench.suites.conditions.pairs import read_pair
 from pytest_maskbench.suites.conditions.scene import Mix, Scene
 from pytest_maskbench.suites.design import Condition, Design, PairedCorpus
+from pytest_maskbench.suites.groups import suite_groupings
 from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, STIMULUS_VERSION, Suite
 from pytest_maskbench.suites.trials import speaker_numbers
 from pytest_maskbench.threads import one_thread
@@ -80,6 +81,7 @@ class Stimuli:
             names=[(u.recording.id, u.speaker) for u in suite.roles.test] if suite.built_in else [],
             speakers_known=UNKNOWN_SPEAKER not in numbers,
             paired=_paired_corpus(suite) if suite.paired else None,
+            groups=suite_groupings(suite.roles, suite.settings.groups),
             training_speakers=len({utterance.speaker for utterance in suite.training}),
             excluded=[i for i in indices if not all(store.read(i, "usable")[""] for store in stores)],
         )

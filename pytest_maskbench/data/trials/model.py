@@ -51,7 +51,7 @@ class Trials(Stored):
         """Which trials have one of these models and one of these test recordings."""
         return models[self.model] & tests[self.test]
 
-    def select(self, keep: Bools | slice) -> "Trials":
+    def select(self, keep: Bools | Ints | slice) -> "Trials":
         columns = {name: getattr(self, name) for name in ("model", "test", "target", "wrong_phrase")}
         return self.model_copy(update={name: a[keep] for name, a in columns.items() if a is not None})
 

@@ -31,6 +31,12 @@ class TrialAnalysis:
         self.trials = trials
         self.all = Resampled(draw_counts(units), first, second, trials.target)
 
+    def within(self, keep: Ints) -> "TrialAnalysis":
+        """Some of the trials, with the same draws."""
+        part = object.__new__(TrialAnalysis)
+        part.speakers, part.trials, part.all = self.speakers, self.trials.select(keep), self.all.select(keep)
+        return part
+
     @property
     def resamples_speakers(self) -> bool:
         return self.speakers >= ENOUGH_SPEAKERS

@@ -9,6 +9,7 @@ from pytest_maskbench.data.files import digest_of, distinct_names, integers_dige
 from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scores
 from pytest_maskbench.data.trials.model import Trials
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
+from pytest_maskbench.pipelines.speaker.key_groups import with_groups
 from pytest_maskbench.results.model import Record, Results, SystemInfo
 from pytest_maskbench.results.provenance import provenance_of
 from pytest_maskbench.suites.design import ALL, Condition, Design
@@ -22,6 +23,7 @@ class ScoreFiles:
     key_columns: str | None = None
     score_columns: str | None = None
     llr: bool = False
+    groups: Path | None = None
 
     def results(self) -> Results:
         names = distinct_names(self.scores)
@@ -45,6 +47,8 @@ class ScoreFiles:
             conditions={"speaker": [Condition(name=ALL)]},
             trials=trials,
         )
+        if self.groups:
+            design = with_groups(design, key, self.groups, self.utt2spk)
         provenance = provenance_of(Path.cwd())
         systems, records = [], []
         for name, path in zip(names, self.scores, strict=True):
@@ -72,6 +76,7 @@ class ScoreFiles:
         options = {
             "key": self.key.name,
             "utt2spk": self.utt2spk and self.utt2spk.name,
+            "groups": self.groups and self.groups.name,
             "key-columns": self.key_columns,
             "score-columns": self.score_columns,
         }

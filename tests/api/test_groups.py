@@ -1,0 +1,32 @@
+import pytest
+
+import pytest_maskbench as mb
+from pytest_maskbench.errors import SuiteError
+from pytest_maskbench.suites.suite import load_suite
+from tests.systems import floor
+
+
+def test_a_suite_is_grouped_by_a_column_and_by_duration(tmp_path):
+    recordings = load_suite("demo").corpus
+    speakers = sorted({recording.speaker for recording in recordings})[:6]
+    accent = dict(zip(speakers, ["north", "south"] * 3, strict=True))
+    rows = [f"{r.path},{r.speaker},{accent[r.speaker]}\n" for r in recordings if r.speaker in accent]
+    (tmp_path / "list.csv").write_text("path,speaker,Accent\n" + "".join(rows))
+
+    def suite(more):
+        path = tmp_path / "lab.yaml"
+        path.write_text(f"speech: list.csv\nnoises: ssn\nsnrs_db: 0\nmetrics: stoi\n{more}")
+        return path
+
+    plain = load_suite(str(suite(""))).fingerprint
+    with pytest.raises(SuiteError, match="Did you mean 'accent'"):
+        mb.evaluate(floor, suite("groups: acent"), progress=False)
+    path = suite("groups: [Accent, duration]")
+    assert load_suite(str(path)).fingerprint == plain
+
+    result = mb.evaluate(floor, path, progress=False)
+    groups = result.groups.query("system == 'floor' and condition == 'all'")
+    assert set(groups.attribute) == {"accent", "duration"}
+    by_speaker = result.utterances.query("system == 'floor'").groupby("speaker").stoi.mean()
+    found = groups.query("attribute == 'accent'").set_index("group").value
+    assert found.to_dict() == pytest.approx(by_speaker.groupby(accent).mean().to_dict(), abs=1e-6)
