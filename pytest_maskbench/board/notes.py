@@ -107,8 +107,8 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             "or for a mask's EER to mean much. Give the suite a larger 'background:'."
         )
     notes += [
-        f"Groups leave out {grouping.withheld:,} values of {grouping.attribute!r}, which could name a "
-        "speaker or a file."
+        f"Groups leave out {grouping.withheld:,} of the values of {grouping.attribute!r}, so as to name no "
+        "speaker or file."
         for grouping in design.groupings
         if grouping.withheld
     ]

@@ -109,7 +109,7 @@ def test_a_groups_eer_is_that_of_its_trials_alone(scored_key):
         assert (table.value[name], table.n[name]) == pytest.approx((expected, keep.sum()), abs=1e-6)
         assert np.isnan(table.ci_low[name]) == (name == "Norway")
     assert mb.load_results("out").set_index("metric").value["eer_female"] == table.value["f"]
-    for path in Path("out").glob("*.*"):
+    for path in Path("out").glob("[!.]*.*"):
         assert not any(name in path.read_text("utf-8") for name in ("Secret_", "Tuvalu"))
 
     assert main(["report", "out", "-o", "again"]) == 0

@@ -11,7 +11,7 @@ from pytest_maskbench.metrics.speaker.detection import OperatingPoint, Roc, eer
 from pytest_maskbench.metrics.speaker.lineups import Standings
 from pytest_maskbench.metrics.speaker.operating_points import FIXED_FALSE_ALARM
 from pytest_maskbench.metrics.speaker.trial_analysis import Scored
-from pytest_maskbench.stats.error_curve import Costs
+from pytest_maskbench.stats.error_curve import Costs, first_where
 
 CURVE_POINTS = 200
 BINS = 40
@@ -70,10 +70,16 @@ def looks_inverted(scored: Scored) -> bool:
 def _thinned(roc: Roc, trials: int) -> Ints:
     """Points evenly spaced along the DET curve, with both ends of any jump that a tie makes."""
     limit = -ndtri(0.5 / max(trials, 2))
-    false_alarm, miss = (axis.clip(-limit, limit) for axis in roc.det())
-    travelled = miss - false_alarm
-    after = np.searchsorted(travelled, np.linspace(travelled[0], travelled[-1], CURVE_POINTS // 2))
-    return np.unique(np.concatenate([after, np.maximum(after - 1, 0), [len(travelled) - 1]]))
+    last = len(roc.thresholds) - 1
+
+    def travelled(points: Ints) -> Floats:
+        return ndtri(roc.miss[points]).clip(-limit, limit) - ndtri(roc.false_alarm[points]).clip(
+            -limit, limit
+        )
+
+    marks = np.linspace(-2 * limit, 2 * limit, CURVE_POINTS // 2)
+    after = first_where(lambda points: travelled(points) >= marks, len(marks), last)
+    return np.unique(np.concatenate([after, np.maximum(after - 1, 0), [last]]))
 
 
 def _bin_edges(targets: Floats, nontargets: Floats) -> Floats:

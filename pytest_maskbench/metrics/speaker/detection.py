@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from pytest_maskbench.arrays import Floats, as_array
+from pytest_maskbench.arrays import Floats, Ints, as_array
+from pytest_maskbench.dsp.compiled import kernel
 from pytest_maskbench.errors import InputError
 from pytest_maskbench.stats.error_curve import Costs, ErrorCurve
 
@@ -35,21 +36,18 @@ class Roc:
     """The rates at every distinct score, from accepting every trial to rejecting every trial."""
 
     def __init__(self, targets: Any, nontargets: Any) -> None:
-        classes = [np.sort(scores) for scores in _checked(targets, nontargets)]
-        # A stable sort merges the two sorted halves in one pass.
-        merged = np.sort(np.concatenate([*classes, [np.inf]]), kind="stable")
-        below = np.flatnonzero(np.append(True, merged[1:] != merged[:-1]))
-        self.thresholds: Floats = merged[below]
-        misses = classes[0].searchsorted(self.thresholds)
-        self.errors = ErrorCurve.of(misses, len(classes[1]) - (below - misses))
+        thresholds, misses, false_alarms = _merged(*map(np.sort, _checked(targets, nontargets)))
+        self.thresholds: Floats = thresholds
+        self.thresholds[-1] = np.inf
+        self.errors = ErrorCurve(misses[:, None], false_alarms[:, None])
 
     @cached_property
     def miss(self) -> Floats:
-        return self.errors.rates()[0][:, 0]
+        return self.errors.misses[:, 0] / self.errors.misses[-1]
 
     @cached_property
     def false_alarm(self) -> Floats:
-        return self.errors.rates()[1][:, 0]
+        return self.errors.false_alarms[:, 0] / self.errors.false_alarms[0]
 
     def det(self) -> tuple[Floats, Floats]:
         """False alarms and misses as normal deviates, the axes of a DET plot. The ends are infinite."""
@@ -110,7 +108,7 @@ def eer(targets: Any, nontargets: Any) -> float:
 
 def eer_rocch(targets: Any, nontargets: Any) -> float:
     """The equal error rate of the ROC's convex hull. It is at most `eer`, and at most 0.5."""
-    return Roc(targets, nontargets).errors.hull().eer().item()
+    return Roc(targets, nontargets).errors.hull_eer().item()
 
 
 def min_dcf(
@@ -152,6 +150,29 @@ def min_cllr(targets: Any, nontargets: Any) -> float:
 def bits_lost(support: Floats) -> Floats:
     """The cost of log-likelihood ratios, each signed so that positive supports the truth."""
     return np.logaddexp(0, -support) / np.log(2)
+
+
+@kernel
+def _merged(targets: Floats, nontargets: Floats) -> tuple[Floats, Ints, Ints]:
+    """Each distinct score of two sorted classes, and one place more, with the errors of that threshold."""
+    size = len(targets) + len(nontargets) + 1
+    thresholds, misses, false_alarms = np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32)
+    missed = rejected = point = 0
+    misses[0], false_alarms[0] = 0, len(nontargets)
+    for _ in range(size - 1):
+        target, nontarget = (
+            targets[min(missed, len(targets) - 1)],
+            nontargets[min(rejected, len(nontargets) - 1)],
+        )
+        is_target = (rejected == len(nontargets)) | ((missed < len(targets)) & (target < nontarget))
+        score = target if is_target else nontarget
+        if point == 0 or score != thresholds[point - 1]:
+            thresholds[point] = score
+            point += 1
+        missed += is_target
+        rejected += not is_target
+        misses[point], false_alarms[point] = missed, len(nontargets) - rejected
+    return thresholds[: point + 1], misses[: point + 1], false_alarms[: point + 1]
 
 
 def _count_errors(threshold: float, targets: Floats, nontargets: Floats) -> tuple[int, int]:
