@@ -1,107 +1,128 @@
-"""How often the baseline gate fails on noise alone, and how often it catches a small real loss.
+"""How often the baseline gate fails on another seed alone, and how often it catches a small real loss.
 
-Run as `python -m benchmarks.gate_power --suite librispeech --data DIR`.
+Run as `python -m benchmarks.gate_power --suite demo --seeds 0 1 2 3`, and with
+`--suite librispeech --seeds 0 1 --data DIR`.
 
-The system is the ideal mask with random clustered errors, so its seed moves every metric. It is run with a
-few seeds. Its randomness is independent between utterances, so a new run can be put together by taking each
-utterance from any of them: a baseline and its rival always take different ones.
+The system is the ideal mask with random clustered errors, so its seed moves every metric. Its randomness is
+independent between utterances, so a new run can be put together by taking each utterance from any seed's: a
+baseline and its rival always take different ones. The harmed system has more misses in one condition. A pilot
+run sets how many, and its STOI values are then moved together to a mean loss of exactly 0.01.
+
+The targets are at most 5% false failures, and at least 95% of the losses caught.
 """
 
 import argparse
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
-import pytest_maskbench as mb
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.gates.baseline import Comparison
-from pytest_maskbench.progress import silent
-from pytest_maskbench.results.model import Record, Results, SystemInfo
-from pytest_maskbench.results.provenance import provenance_of
-from pytest_maskbench.run.execute import Runner
-from pytest_maskbench.suites.design import Condition, Design
-from pytest_maskbench.suites.stimuli import Stimuli
-from pytest_maskbench.suites.suite import load_suite
-from pytest_maskbench.systems.declaration import declarations_of
-from pytest_maskbench.systems.system import System
+from pytest_maskbench.results.file import read_results
+from pytest_maskbench.results.model import Record, Results
 
-SEEDS = 3
 RUNS = 200
-MISSES = 0.2
+MISSES, PILOT_EXTRA = 0.2, 0.1
 LOSS = 0.01
 HARMED = ("babble_-5dB", "ssn_0dB", "modulated_5dB")
+BENCH = """
+import pytest_maskbench as mb
+
+@mb.mask_estimator(oracle=True, params={{"seed": {seeds}}})
+def sampled(mixture, seed):
+    rng = mixture.rng.spawn(seed + 1)[-1]
+    return mb.sample_mask(mixture.oracle.ideal, alpha=0.1, beta={misses}, gamma=2, seed=rng)
+"""
+# Each seed's record, by condition.
+Records = dict[str, list[Record]]
 
 
-def record(runner: Runner, condition: Condition, seed: int, misses: float = MISSES) -> Record:
-    @mb.mask_estimator(oracle=True)
-    def sampled(mixture: mb.Mixture) -> np.ndarray:
-        rng = mixture.rng.spawn(seed + 1)[-1]
-        return mb.sample_mask(mixture.oracle.ideal, alpha=0.1, beta=misses, gamma=2, seed=rng)
+def run(folder: Path, options: list[str], seeds: list[int], misses: float, condition: str = "") -> Results:
+    """A folder that already has its results is only read."""
+    if not (folder / "maskbench-results/results.json").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "bench_sampled.py").write_text(BENCH.format(seeds=seeds, misses=misses))
+        command = [sys.executable, "-m", "pytest", "--maskbench", "-k", condition, *options]
+        subprocess.run(command, cwd=folder, check=True, stdout=sys.stderr)
+    return read_results(folder / "maskbench-results")
 
-    return runner.run(System("sampled", declarations_of(sampled)[0], {}), condition, silent).record
+
+def records_in(results: Results, condition: str) -> list[Record]:
+    return [results.record(system.name, condition) for system in results.scored_systems()]
 
 
 def mean_stoi(records: list[Record]) -> float:
-    return float(np.mean([each.values["stoi"] for each in records]))
+    return float(np.mean([each.values["stoi"] for each in records], dtype=float))
 
 
-def harmed_records(runner: Runner, condition: Condition, usual: list[Record]) -> list[Record]:
-    """With as many more misses as cost 0.01 of STOI."""
-    extra = 0.05
-    for _ in range(2):
-        extra *= LOSS / (mean_stoi(usual) - mean_stoi([record(runner, condition, 0, MISSES + extra)]))
-    return [record(runner, condition, seed, MISSES + extra) for seed in range(SEEDS)]
+def measured(folder: Path, options: list[str], seeds: list[int]) -> tuple[Results, Records, Records]:
+    results = run(folder / "usual", options, seeds, MISSES)
+    usual = {name: records_in(results, name) for name in results.suite.condition_names("mask")}
+    harmed = {}
+    for name in HARMED:
+        pilot = run(folder / f"pilot {name}", options, seeds[:1], MISSES + PILOT_EXTRA, name)
+        extra = PILOT_EXTRA * LOSS / (mean_stoi(usual[name]) - mean_stoi(records_in(pilot, name)))
+        harmed[name] = records_in(run(folder / name, options, seeds, MISSES + extra, name), name)
+        loss = mean_stoi(usual[name]) - mean_stoi(harmed[name])
+        print(f"{name}: {extra:.3f} more misses cost {loss:.4f} STOI", file=sys.stderr)
+        for record in harmed[name]:
+            record.values["stoi"] = record.values["stoi"] + (loss - LOSS)
+    return results, usual, harmed
 
 
-def put_together(design: Design, records: dict[str, list[Record]], seeds: np.ndarray) -> Scoring:
-    """`seeds` says which run each utterance of each condition comes from."""
+def put_together(results: Results, records: Records, choices: np.ndarray) -> Scoring:
+    """`choices` says which seed's run each utterance of each condition comes from."""
+    design, system = results.suite, results.scored_systems()[0]
     tests = design.mask_utterances.searchsorted(design.mask_trials.test)
     mixed = [
-        runs[0].model_copy(
-            update={
-                "values": {
-                    name: chosen.choose([run.values[name] for run in runs]) for name in runs[0].values
-                },
-                "scores": chosen[tests].choose([run.scores for run in runs]),
-                "counts": {},
-            }
+        Record(
+            system=system.name,
+            condition=condition,
+            values={name: chosen.choose([run.values[name] for run in runs]) for name in runs[0].values},
+            scores=chosen[tests].choose([run.scores for run in runs]),
+            totals=runs[chosen[0]].totals,
         )
-        for runs, chosen in zip(records.values(), seeds, strict=True)
+        for (condition, runs), chosen in zip(records.items(), choices, strict=True)
     ]
-    provenance = provenance_of(Path.cwd())
-    system = SystemInfo(name="sampled", task="mask", kind="mask_estimator", provenance=provenance)
-    return Scoring(Results(provenance=provenance, suite=design, systems=[system], records=mixed))
+    return Scoring(results.changed(systems=[system], records=mixed))
 
 
-def main(suite: str, data: Path | None) -> None:
-    stimuli = Stimuli(load_suite(suite, data))
-    runner, design = Runner(stimuli, [], evidence=False), stimuli.design
-    conditions = {condition.name: condition for condition in design.conditions["mask"]}
-    usual = {name: [record(runner, c, seed) for seed in range(SEEDS)] for name, c in conditions.items()}
-    harmed = {name: harmed_records(runner, conditions[name], usual[name]) for name in HARMED}
+def fails(comparison: Comparison) -> bool:
+    return not all(outcome.passed for outcome in comparison.outcomes)
 
-    rng = np.random.default_rng(0)
-    false_alarms, caught = 0, dict.fromkeys(HARMED, 0)
+
+def main(folder: Path, options: list[str], seeds: list[int]) -> None:
+    results, usual, harmed = measured(folder, options, seeds)
+    rng = np.random.default_rng(seeds)
+    false_failures, failed, by_stoi = 0, dict.fromkeys(HARMED, 0), dict.fromkeys(HARMED, 0)
     for _ in range(RUNS):
-        first = rng.integers(SEEDS, size=(len(conditions), len(design.mask_utterances)))
-        second = (first + rng.integers(1, SEEDS, size=first.shape)) % SEEDS
-        baseline = put_together(design, usual, first)
-        reseeded = Comparison(baseline, put_together(design, usual, second), {})
-        false_alarms += not all(outcome.passed for outcome in reseeded.outcomes)
+        first = rng.integers(len(seeds), size=(len(usual), len(results.suite.mask_utterances)))
+        second = (first + rng.integers(1, len(seeds), size=first.shape)) % len(seeds)
+        baseline = put_together(results, usual, first)
+        false_failures += fails(Comparison(baseline, put_together(results, usual, second), {}))
         for name in HARMED:
-            worse = Comparison(baseline, put_together(design, usual | {name: harmed[name]}, second), {})
-            regressions = {(c.condition, c.difference.metric.name) for c in worse.changes if c.is_regression}
-            caught[name] += (name, "stoi") in regressions
+            worse = Comparison(baseline, put_together(results, usual | {name: harmed[name]}, second), {})
+            failed[name] += fails(worse)
+            by_stoi[name] += any(
+                (change.condition, change.metric.name) == (name, "stoi") and change.is_regression
+                for change in worse.changes
+            )
 
-    print(f"{suite}: another seed failed {false_alarms} of {RUNS} runs")
+    print(f"{results.suite.name}, {RUNS} runs: another seed failed {false_failures}")
     for name in HARMED:
-        loss = mean_stoi(usual[name]) - mean_stoi(harmed[name])
-        print(f"a loss of {loss:.4f} STOI in {name} was caught by STOI in {caught[name]} of {RUNS} runs")
+        print(f"{LOSS} less STOI in {name}: the gate failed {failed[name]}, STOI itself {by_stoi[name]}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suite", default="librispeech")
+    parser.add_argument("--suite", default="demo")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2, 3], help="two or more")
     parser.add_argument("--data", type=Path, help="a folder that holds LibriSpeech/")
+    parser.add_argument("--keep", type=Path, help="a folder to keep the runs in, and to reuse them from")
     arguments = parser.parse_args()
-    main(arguments.suite, arguments.data)
+    data = [f"--maskbench-data={arguments.data.resolve()}"] if arguments.data else []
+    with tempfile.TemporaryDirectory() as scratch:
+        main(arguments.keep or Path(scratch), [f"--maskbench-suite={arguments.suite}", *data], arguments.seeds)
