@@ -125,4 +125,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     data = [f"--maskbench-data={arguments.data.resolve()}"] if arguments.data else []
     with tempfile.TemporaryDirectory() as scratch:
-        main(arguments.keep or Path(scratch), [f"--maskbench-suite={arguments.suite}", *data], arguments.seeds)
+        main(
+            arguments.keep or Path(scratch), [f"--maskbench-suite={arguments.suite}", *data], arguments.seeds
+        )

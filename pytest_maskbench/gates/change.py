@@ -2,16 +2,24 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from pytest_maskbench.arrays import Floats
-from pytest_maskbench.gates.reseeding import Shifts
+from pytest_maskbench.messages import first_few
 from pytest_maskbench.metrics.declaration import Metric
 
-MOST_NAMED = 3
+
+@dataclass(frozen=True)
+class Harmed:
+    """A test utterance that got worse."""
+
+    index: int
+    values: tuple[float, float] | None = None
+    """Before and after, for a metric that is taken on each utterance."""
+
+    def __str__(self) -> str:
+        values = f" ({self.values[0]:.3g} to {self.values[1]:.3g})" if self.values else ""
+        return f"utterance {self.index + 1}{values}"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Change:
     system: str
     condition: str
@@ -19,15 +27,13 @@ class Change:
     before: float
     after: float
     tolerance: float
-    p_worse: float
-    """One-sided and uncorrected, as is the next. 0 where nothing is known to be noise."""
-    p_better: float
-    shifts: Shifts | None = None
-    values: tuple[Floats, Floats] | None = None
-    """Before and after, on each test utterance, for a metric that has such values."""
-    surely_worse: bool = False
-    """This and the next are corrected for everything that was compared."""
-    surely_better: bool = False
+    p: float = 0.0
+    """The chance that another seed moves it this far, this way. 0 where nothing is known to be noise."""
+    broken_utterances: int = 0
+    broken_enrolments: tuple[int, ...] = ()
+    worst: tuple[Harmed, ...] = ()
+    beyond_noise: bool = False
+    """Corrected for everything that was compared, as `p` is not."""
 
     @property
     def loss(self) -> float:
@@ -35,12 +41,9 @@ class Change:
         return -self.metric.sign * move if self.metric.sign else abs(move)
 
     @property
-    def broken(self) -> int:
-        return len(self.shifts.broken) if self.shifts else 0
-
-    @property
     def is_regression(self) -> bool:
-        return (self.surely_worse and self.loss > self.tolerance) or bool(self.broken)
+        broken = self.broken_utterances or self.broken_enrolments
+        return bool(broken) or (self.beyond_noise and self.loss > self.tolerance)
 
     @property
     def is_within_noise(self) -> bool:
@@ -49,24 +52,15 @@ class Change:
 
     @property
     def is_improvement(self) -> bool:
-        return self.surely_better and -self.loss > self.tolerance and not self.broken
-
-    @property
-    def worst_utterances(self) -> list[int]:
-        return self.shifts.utterances[self.shifts.worst(MOST_NAMED)].tolist() if self.shifts else []
+        return not self.is_regression and self.beyond_noise and -self.loss > self.tolerance
 
     def __str__(self) -> str:
         text = (
             f"{self.system}[{self.condition}] {self.metric.name} went from {self.before:.4f} to "
             f"{self.after:.4f} ({self.after - self.before:+.4f}; tolerance {self.tolerance:g})."
         )
-        if self.broken:
-            text += f" {self.broken} of the utterances broke."
-        worst = ", ".join(map(self._utterance_text, self.worst_utterances))
-        return f"{text} Worst: {worst}." if worst else text
-
-    def _utterance_text(self, index: int) -> str:
-        if self.values is None:
-            return f"utterance {index + 1}"
-        before, after = np.transpose(self.values)[index]
-        return f"utterance {index + 1} ({before:.3g} to {after:.3g})"
+        if self.broken_utterances:
+            text += f" {self.broken_utterances} of the utterances broke."
+        if self.broken_enrolments:
+            text += f" Enrolment {first_few(str(index + 1) for index in self.broken_enrolments)} broke."
+        return f"{text} Worst: {', '.join(map(str, self.worst))}." if self.worst else text

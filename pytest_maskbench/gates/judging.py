@@ -4,16 +4,15 @@ import math
 from dataclasses import dataclass
 
 from pytest_maskbench.board.board import Board
-from pytest_maskbench.board.differences import ALPHA
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.errors import GateError, ResultsError
 from pytest_maskbench.gates.baseline import Comparison
+from pytest_maskbench.gates.disagreement import no_disagreement
 from pytest_maskbench.gates.outcome import Outcome
 from pytest_maskbench.gates.threshold import parse_threshold
 from pytest_maskbench.messages import suggestion
 from pytest_maskbench.results.combine import require_same_suite
 from pytest_maskbench.results.model import GateSettings, Results
-from pytest_maskbench.systems.system import UNPROCESSED
 from pytest_maskbench.threads import one_thread
 
 
@@ -49,7 +48,7 @@ class Gates:
         self.check_metrics(board.results)
         outcomes = [threshold.judge(board.scoring) for threshold in self.thresholds]
         if self.settings.on_disagreement:
-            outcomes.append(_no_disagreement(board))
+            outcomes.append(no_disagreement(board))
         if baseline is None:
             return GateReport(outcomes)
         try:
@@ -69,29 +68,3 @@ def _parse_tolerance(text: str) -> tuple[str, float]:
     except ValueError:
         pass
     raise GateError(f"Cannot read the tolerance {text!r}. Write METRIC=LOSS, as in 'stoi=0.01'.")
-
-
-def _no_disagreement(board: Board) -> Outcome:
-    """A flag is corrected within its table. A gate looks at every table, so it corrects for that too."""
-    tables = [table for table in board.tables if not board.scoring.is_redundant(table.task, table.condition)]
-    flags = [
-        (table.condition, flag)
-        for table in tables
-        for flag in table.disagreements
-        if UNPROCESSED not in (flag.preferred_by_a, flag.preferred_by_b)
-    ]
-    lines = [
-        f"[{condition}] {flag.a.metric.name} prefers {flag.preferred_by_a}, "
-        f"but {flag.b.metric.name} prefers {flag.preferred_by_b}"
-        for condition, flag in flags
-        if flag.p * len(tables) <= ALPHA
-    ]
-    if not any(UNPROCESSED not in pair for table in tables for pair in table.tested):
-        lines.append(
-            "Disagreement cannot be tested: that needs two systems of one kind, both with intervals on two "
-            "headline metrics."
-        )
-    weak = f" {len(flags)} flagged within a table did not hold over all {len(tables)}." if flags else ""
-    return Outcome(
-        "disagreement", not lines, "\n".join(lines) or f"No two metrics disagree beyond noise.{weak}"
-    )

@@ -29,19 +29,19 @@ def _rows(comparison: Comparison) -> list[list[str]]:
 
 def _row(change: Change) -> list[str]:
     metric = change.metric
-    outcomes = {
+    verdicts = {
         "WORSE": change.is_regression,
         "noise": change.is_within_noise,
         "better": change.is_improvement,
     }
-    outcome = next((word for word, holds in outcomes.items() if holds), "ok")
+    verdict = next((word for word, holds in verdicts.items() if holds), "ok")
     numbers = (
         number(metric, change.before),
         number(metric, change.after),
         number(metric, change.after - change.before, signed=True),
         f"{change.tolerance:g}",
     )
-    return [change.system, change.condition, metric.name, outcome, *map(Number, numbers)]
+    return [change.system, change.condition, metric.name, verdict, *map(Number, numbers)]
 
 
 def show_gates(screen: Screen, gate_report: GateReport) -> None:
@@ -56,7 +56,7 @@ def show_gates(screen: Screen, gate_report: GateReport) -> None:
         screen.line(note, "yellow")
     for outcome in gate_report.outcomes:
         lines = outcome.message.splitlines()
-        # The table has every loss. A outcome's last lines may be remarks that it lacks.
+        # The table has every loss. An outcome's last lines may be remarks that it lacks.
         if len(lines) > 7 and outcome.name.startswith("baseline"):
             lines = [*lines[:4], "...", *lines[-2:]]
         for line in lines:
@@ -73,7 +73,7 @@ def failures(board: Board) -> list[str]:
 
 def gates_markdown(board: Board, gate_report: GateReport) -> str:
     failed = failures(board)
-    outcome = (
+    verdict = (
         "failed" if failed or not gate_report.passed else "passed" if gate_report.outcomes else "no gates"
     )
     lines = [
@@ -82,7 +82,7 @@ def gates_markdown(board: Board, gate_report: GateReport) -> str:
         for line in outcome.message.splitlines()
     ]
     lines = [f"- **Failed**: {markdown_text(line)}" for line in failed] + lines
-    parts = [f"## maskbench on {markdown_text(board.results.suite.name)}: {outcome}", _listed(lines)]
+    parts = [f"## maskbench on {markdown_text(board.results.suite.name)}: {verdict}", _listed(lines)]
     notes = list(board.notes)
     if comparison := gate_report.comparison:
         rows = _rows(comparison)

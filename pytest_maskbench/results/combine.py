@@ -44,6 +44,7 @@ def merge_shards(named: Mapping[str, Results]) -> Results:
                     f"{other_name} and {name} conflict: they ran different code or depends= files for "
                     f"{system.name}. Run every shard from one checkout."
                 )
+            systems[system.name] = other_name, _with_common_editions(other, system, results)
         for record in results.records:
             key = record.system, record.condition
             other_name, earlier = records.setdefault(key, (name, record))
@@ -66,6 +67,15 @@ def merge_shards(named: Mapping[str, Results]) -> Results:
             "Run their shards again, with --maskbench-resume."
         )
     return merged
+
+
+def _with_common_editions(first: SystemInfo, second: SystemInfo, shard: Results) -> SystemInfo:
+    """A shard vouches only for the conditions that it ran."""
+    editions = {
+        name: [edition for edition in shard.editions(first, name) if edition in shard.editions(second, name)]
+        for name in first.editions
+    }
+    return first.model_copy(update={"editions": editions})
 
 
 def _require_every_shard(named: Mapping[str, Results]) -> None:
@@ -122,11 +132,16 @@ def latest_of_each(named: Mapping[str, Results]) -> Results:
     latest = {system.name: (run, system) for run in runs for system in run.systems if run.was_run(system)}
     records = [record for run, system in latest.values() for record in run.records_of(system)]
     if UNPROCESSED in latest:
-        # It is the same in every run, so take each condition from any run that has it.
-        rows = sorted((r for run in runs for r in run.records if r.system == UNPROCESSED), key=_preference)
+        # It is the same in every run that measures alike, so take each condition from the latest that has it.
+        alike = [run for run in runs[::-1] if _built_in(run) == _built_in(latest[UNPROCESSED][0])]
+        rows = sorted((r for run in alike for r in run.records if r.system == UNPROCESSED), key=_preference)
         best = {record.condition: record for record in reversed(rows)}
         records = [best[r.condition] if r.system == UNPROCESSED else r for r in records]
     return _joined(runs, list(latest.values()), records)
+
+
+def _built_in(run: Results) -> dict[str, str]:
+    return {name: metric.edition for name, metric in run.metrics.items() if metric.built_in}
 
 
 def _joined(

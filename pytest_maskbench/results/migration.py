@@ -31,7 +31,9 @@ def from_format_1(content: Json) -> Json:
             if name not in _RETIRED and _is_same_in_version_2(name, system, records)
         }
         for record in records if system["task"] == "mask" else ():
-            record["totals"]["output_delay_ms"] = 1000 * abs(record["delay_seconds"])
+            # Its only note says that no delay could be measured.
+            if not record["note"]:
+                record["totals"]["output_delay_ms"] = 1000 * abs(record["delay_seconds"])
     for record in content["records"]:
         record.pop("binary", None)
     return content | {"format": 2, "metrics": metrics}
