@@ -71,12 +71,12 @@ class Changes:
         recordings, models = gains.recordings, gains.models
         # A mask's utterances have measures of their own, and the model that hears them is not the user's.
         least = BROKEN_ORDERING * _scale(change) if leads and self._systems[system].task == "speaker" else 0
-        broken = are_broken(recordings.ordering, least)
+        broken = recordings.broken(least)
         return replace(
             change,
             p=2 * min(change.p, gains.p_of_loss(1 if change.loss > 0 else -1)),
             broken_utterances=int(broken.sum()),
-            broken_enrolments=tuple(models.units[are_broken(models.ordering, least)].tolist()),
+            broken_enrolments=tuple(models.units[models.broken(least)].tolist()),
             worst=tuple(Harmed(int(recordings.units[i])) for i in _worst(recordings.ordering, broken)),
         )
 

@@ -11,9 +11,11 @@ import numpy as np
 
 from pytest_maskbench.arrays import Bools, Floats, Ints
 from pytest_maskbench.data.trials.model import ENOUGH_SPEAKERS, Trials
-from pytest_maskbench.gates.reseeding import p_of_loss
+from pytest_maskbench.gates.reseeding import are_broken, p_of_loss
 
 CHANCE = 0.5
+# A seed moves no unit's scores this many times as far as the median unit's.
+UNEVEN = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,12 @@ class Side:
     """Each one's share of the gain in d', the distance of the targets from the impostors."""
     ordering: Floats
     """The fall in its error: the share of its target-impostor pairs that are in the wrong order."""
+    movement: Floats
+    """How far its scores moved, either way."""
+
+    def broken(self, least: float) -> Bools:
+        """Where errors are rare, noise too can give one unit alone some. But it moves the others' scores."""
+        return are_broken(self.ordering, least) & (self.movement > UNEVEN * np.median(self.movement))
 
 
 @dataclass(frozen=True)
@@ -46,31 +54,31 @@ def score_gains(trials: Trials, before: Floats, after: Floats) -> ScoreGains:
         trials, before, after = trials.select(ordinary), before[ordinary], after[ordinary]
     target = trials.target
     weights = 1 / np.where(target, target.sum(), (~target).sum())
-    separation = weights * _separation_gains(before, after, target)
-    old, new = (weights * _misordered(scores, target) for scores in (before, after))
+    old, new = (_standardised(scores.astype(float), target) for scores in (before, after))
+    separation = weights * _separation_gains(old, new, target)
+    misordered = [weights * _misordered(scores, target) for scores in (before, after)]
 
     def side(of_trial: Ints) -> Side:
         units, place = np.unique(of_trial, return_inverse=True)
         # Worse than chance is luck. Otherwise mending a model that gave one constant could count as a loss.
-        errors = [np.minimum(np.bincount(place, e) / np.bincount(place, weights), CHANCE) for e in (old, new)]
-        return Side(units, np.bincount(place, separation), errors[0] - errors[1])
+        errors = np.minimum([np.bincount(place, e) / np.bincount(place, weights) for e in misordered], CHANCE)
+        movement = np.sqrt(np.bincount(place, (new - old) ** 2) / np.bincount(place))
+        return Side(units, np.bincount(place, separation), errors[0] - errors[1], movement)
 
     return ScoreGains(side(trials.test), side(trials.model))
 
 
 def mean_gains(conditions: Sequence[ScoreGains]) -> ScoreGains:
     def mean(sides: list[Side]) -> Side:
-        separation, ordering = np.mean([(side.separation, side.ordering) for side in sides], axis=0)
-        return Side(sides[0].units, separation, ordering)
+        return Side(sides[0].units, *np.mean([(s.separation, s.ordering, s.movement) for s in sides], axis=0))
 
     return ScoreGains(
         mean([each.recordings for each in conditions]), mean([each.models for each in conditions])
     )
 
 
-def _separation_gains(before: Floats, after: Floats, target: Bools) -> Floats:
-    """Each trial's influence on the gain in d'. The impostors have theirs through their mean and deviation."""
-    old, new = (_standardised(scores.astype(float), target) for scores in (before, after))
+def _separation_gains(old: Floats, new: Floats, target: Bools) -> Floats:
+    """Each trial's influence on the gain in d'. Impostors have theirs through their mean and deviation."""
     distance = (old + new)[target].mean() / 2
     return np.where(target, new - old, old - new + distance * (old**2 - new**2) / 2)
 
