@@ -1,7 +1,7 @@
 """What each test recording and each enrolled model gained between two sets of scores on the same trials.
 
-An error rate has too few errors to show a system's randomness, so the scores themselves are used. No measure
-here depends on their offset or their scale.
+An error rate has too few errors to show a system's randomness, so the scores themselves are used. No gain
+depends on their offset or their scale.
 """
 
 from collections.abc import Sequence
@@ -56,13 +56,15 @@ def score_gains(trials: Trials, before: Floats, after: Floats) -> ScoreGains:
     weights = 1 / np.where(target, target.sum(), (~target).sum())
     old, new = (_standardised(scores.astype(float), target) for scores in (before, after))
     separation = weights * _separation_gains(old, new, target)
+    # Not standardised, or the scores that broke would move all the others.
+    moves = after - before - np.median(after - before)
     misordered = [weights * _misordered(scores, target) for scores in (before, after)]
 
     def side(of_trial: Ints) -> Side:
         units, place = np.unique(of_trial, return_inverse=True)
         # Worse than chance is luck. Otherwise mending a model that gave one constant could count as a loss.
         errors = np.minimum([np.bincount(place, e) / np.bincount(place, weights) for e in misordered], CHANCE)
-        movement = np.sqrt(np.bincount(place, (new - old) ** 2) / np.bincount(place))
+        movement = np.sqrt(np.bincount(place, moves**2) / np.bincount(place)) / (before.std() or 1)
         return Side(units, np.bincount(place, separation), errors[0] - errors[1], movement)
 
     return ScoreGains(side(trials.test), side(trials.model))

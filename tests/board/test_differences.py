@@ -4,10 +4,12 @@ from scipy import stats
 
 from benchmarks import flag_rate
 from benchmarks.flag_rate import speakers, utterances
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.board.differences import Pairs, difference, holm, rank_intervals
 from pytest_maskbench.board.table import interval
 from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.stats.estimate import from_jackknife, from_utterances, mean_of
+from tests.synthetic import results_with
 
 STOI, EER = CATALOG["stoi"], CATALOG["eer"]
 
@@ -73,11 +75,14 @@ def test_a_flag_needs_opposite_orders_and_knows_directions():
     assert flags({"x": x, "y": {"stoi": 0.8, "eer": 0.2}}, oracles=["y"]) == []
 
 
-def test_derived_h_fa_stands_in_only_where_a_system_lacks_the_native_one():
-    x = {"hit_minus_fa": 0.5, "hit_minus_fa_derived": 0.5, "stoi": 0.7}
-    y = {"hit_minus_fa_derived": 0.6, "stoi": 0.6}
-    assert flags({"x": x, "y": y | {"hit_minus_fa": 0.4}}) == []
-    assert flags({"x": x, "y": y}) == [("hit_minus_fa_derived", "y", "stoi", "x")]
+def test_a_derived_measure_raises_no_flag():
+    systems = {
+        "x": {"hit_minus_fa_derived": 0.5, "stoi": 0.7},
+        "y": {"hit_minus_fa_derived": 0.6, "stoi": 0.6},
+    }
+    assert Board(results_with(systems)).findings == []
+    native = {name: own | {"hit_minus_fa": own["hit_minus_fa_derived"]} for name, own in systems.items()}
+    assert Board(results_with(native)).findings
 
 
 @pytest.mark.parametrize("step", [0, 0.05])

@@ -1,9 +1,11 @@
 import shutil
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 from pytest_maskbench.cli import main
+from pytest_maskbench.results.file import results_json
 from tests.project import CEPSTRUM, FLOOR, LOG
 
 BASELINE = "--maskbench-baseline=baseline.json"
@@ -194,9 +196,40 @@ def test_last_failed_reruns_only_a_failed_system_and_names_the_rest(project):
     project.bench("pytest.importorskip('no_such_package')", name="bench_c")
     project.run().assert_outcomes(passed=2, failed=2, skipped=1)
     project.bench("@mb.mask_estimator\ndef a(mixture): return mixture.energy > 0", name="bench_a")
-    result = project.run("--lf", "--maskbench-gate=* stoi > 0")
+    result = project.run("--lf", "--maskbench-gate=* stoi > 0", "--ignore=bench_c.py")
     assert result.parseoutcomes()["passed"] == 3
     result.stdout.fnmatch_lines(["*Not selected, so not judged: floor."])
+
+
+def test_gates_on_nothing_fail_in_the_run_and_in_merge(project, capsys):
+    project.bench(FLOOR)
+    project.bench("pytest.importorskip('no_such_package')", name="bench_other")
+    gates = (
+        "--maskbench-gate=* stoi > 0",
+        "--maskbench-gate=floor stoi > 0",
+        "--maskbench-fail-on-disagreement",
+    )
+    project.run(*gates, "--junitxml=junit.xml")
+    failures = junit_failures(project.path / "junit.xml")
+    assert failures.keys() == {"gate[* stoi > 0]", "disagreement"}
+    assert "bench_other.py did not load" in failures["gate[* stoi > 0]"]
+    project.run(*gates, "--maskbench-shard=1/1", "--maskbench-out=shard")
+    capsys.readouterr()
+    assert main(["merge", "shard"]) == 1
+    shown = capsys.readouterr().out
+    assert "FAIL  bench_other.py did not load" in shown
+    assert "FAIL  Disagreement cannot be tested" in shown
+
+
+def test_a_nan_in_the_stored_baseline_fails(gated):
+    baseline = gated.results(gated.path / "baseline.json")
+    values = baseline.record("thinned", "ssn_-5dB").values
+    values["stoi"] = np.append(values["stoi"][:-1], np.float32("nan"))
+    (gated.path / "baseline.json").write_text(results_json(baseline))
+    result = gated.run(BASELINE)
+    result.assert_outcomes(passed=5, failed=1)
+    result.stdout.fnmatch_lines(["FAIL  thinned*stoi has values that are not numbers in the baseline*"])
+    assert main(["compare", "baseline.json", "maskbench-results"]) == 1
 
 
 def test_an_update_drops_a_system_only_if_it_was_removed(gated):

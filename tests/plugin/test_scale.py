@@ -149,7 +149,7 @@ def test_resume_never_reuses_what_has_changed(project):
 
 
 def test_a_run_stopped_by_x_says_that_it_is_incomplete(project):
-    (project.path / "trap").write_text("1 / 0")
+    project.bench(FLOOR, "@mb.mask_estimator\ndef broken(mixture): 1 / 0")
     project.run("-x").stdout.fnmatch_lines(["This run is incomplete: 1 of its items never finished."])
 
 
@@ -212,13 +212,68 @@ def test_resume_watches_a_module_that_was_loaded_from_its_path(project):
         project.run("--maskbench-resume").stdout.fnmatch_lines([f"Reused {reused} finished items."])
 
 
-@pytest.mark.parametrize("place", ["", "    def __init__(self): "])
-def test_resume_notices_weights_that_nobody_declared(project, tmp_path, place):
-    weights = tmp_path / "weights.npy"
-    load = f"{place}np.load({str(weights)!r})\n"
-    model = "@mb.speaker_model\nclass Mine:\n    def __call__(self, audio): return audio.samples[:9]\n"
-    project.bench(model + load)
-    for size, reused in ((1, 0), (None, 2), (2, 0)):
-        if size:
-            np.save(weights, np.ones(size))
-        project.run("--maskbench-resume").stdout.fnmatch_lines([f"Reused {reused} finished items."])
+# Each reads a number in a way that neither the code's digest nor `depends=` shows.
+UNDECLARED = """
+import glob, os
+import conftest
+
+def mask(mixture, factor):
+    return mixture.energy > float(factor) * np.median(mixture.energy, axis=1, keepdims=True)
+
+@mb.mask_estimator
+def mapped(mixture):
+    return mask(mixture, np.memmap(os.environ["WEIGHTS"] + "/mapped.bin", float, "r")[0])
+
+@mb.mask_estimator
+def from_environment(mixture):
+    return mask(mixture, os.environ["FACTOR"])
+
+@mb.mask_estimator
+def newest(mixture):
+    return mask(mixture, np.load(max(glob.glob(os.environ["WEIGHTS"] + "/epoch*.npy"))))
+
+@mb.speaker_model
+def imported_first(audio):
+    return np.log(mb.STFT().energy(audio.samples).mean(axis=1) + 1e-12)[:: int(conftest.FACTOR)]
+"""
+
+
+@pytest.fixture
+def set_weights(project, tmp_path, monkeypatch):
+    project.bench(FLOOR, UNDECLARED)
+    project.pytester.makeconftest(
+        "import os, numpy\nFACTOR = numpy.fromfile(os.environ['WEIGHTS'] + '/mapped.bin')[0]"
+    )
+    monkeypatch.setenv("WEIGHTS", str(tmp_path))
+
+    def to(factor):
+        np.array([factor], float).tofile(tmp_path / "mapped.bin")
+        np.save(tmp_path / f"epoch{factor:03}.npy", factor)
+        monkeypatch.setenv("FACTOR", str(factor))
+
+    return to
+
+
+def test_resume_notices_weights_that_nobody_declared(project, set_weights):
+    options = "--maskbench-resume", "--maskbench-baseline=baseline.json"
+    set_weights(1)
+    project.run(*options, "--maskbench-update-baseline").stdout.fnmatch_lines(["Reused 0 finished items."])
+    project.run(*options).stdout.fnmatch_lines(["Reused 10 finished items."])
+    set_weights(200)
+    result = project.run(*options)
+    result.stdout.fnmatch_lines(["Reused 2 finished items."])
+    assert result.ret == 1
+
+
+@pytest.mark.parametrize("system", ["from_environment", "imported_first"])
+def test_merge_refuses_shards_with_other_weights(project, set_weights, capsys, system):
+    def merged_with_second_shard_at(factor):
+        set_weights(factor)
+        project.run("--maskbench-shard=2/2", "--maskbench-out=second", "-k", system)
+        return main(["merge", "first", "second"])
+
+    set_weights(1)
+    project.run("--maskbench-shard=1/2", "--maskbench-out=first", "-k", system)
+    assert merged_with_second_shard_at(1) == 0
+    assert merged_with_second_shard_at(2) == 1
+    assert f"{system} gave them other outputs for the same input" in capsys.readouterr().err

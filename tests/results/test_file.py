@@ -12,6 +12,7 @@ from pytest_maskbench.errors import ResultsError
 from pytest_maskbench.report.escaping import markdown_text
 from pytest_maskbench.report.tables import results_csv
 from pytest_maskbench.results.file import read_results, results_json
+from pytest_maskbench.results.model import FORMAT
 from pytest_maskbench.results.provenance import anonymous
 from tests.synthetic import SPEAKERS, results_with
 
@@ -54,7 +55,7 @@ def test_any_damage_gives_results_or_our_error(file, start, length, patch):
         ("", "is damaged"),
         ("[" * 100_000, "is damaged"),
         ('{"a": 1}', "not a maskbench results file"),
-        (SAMPLE.replace('"format": 1', '"format": 2'), "from a later pytest-maskbench"),
+        (json.dumps(json.loads(SAMPLE) | {"format": FORMAT + 1}), "from a later pytest-maskbench"),
         (json.dumps(json.loads(SAMPLE) | {"records": []}), "one record for each"),
         (SAMPLE.replace('"<f4"', '"|O"'), "has the type"),
         (SAMPLE.replace('"data": "e', '"data": "f'), "cannot be decoded"),
