@@ -32,7 +32,7 @@ def are_broken(gains: Floats, least: float) -> Bools:
 
     They must also be over `least`. If that is 0, there is no scale on which to call a unit broken.
     """
-    median = np.median(gains)
+    median = float(np.median(gains))
     upper = np.maximum(gains - median, 0)
     # Where most units hardly move and a few move far, the largest gain says more than the deviation.
     noise = max(BROKEN_DEVIATIONS * np.sqrt(2 * np.mean(upper**2)), LOSS_OVER_GAIN * upper.max())

@@ -65,7 +65,7 @@ def score_gains(trials: Trials, before: Floats, after: Floats) -> ScoreGains:
         # Worse than chance is luck. Otherwise mending a model that gave one constant could count as a loss.
         errors = np.minimum([np.bincount(place, e) / np.bincount(place, weights) for e in misordered], CHANCE)
         movement = np.sqrt(np.bincount(place, moves**2) / np.bincount(place)) / (before.std() or 1)
-        return Side(units, np.bincount(place, separation), errors[0] - errors[1], movement)
+        return Side(units, np.bincount(place, separation).astype(float), errors[0] - errors[1], movement)
 
     return ScoreGains(side(trials.test), side(trials.model))
 
