@@ -6,7 +6,7 @@ from pytest_maskbench.metrics.registry import listed_metrics
 
 Json = dict[str, Any]
 
-_OF_WAVEFORM = {"stoi", "estoi", "si_sdr", "eer"}
+_OF_ENVELOPES, _OF_WAVEFORM = {"stoi", "estoi"}, {"si_sdr", "eer"}
 # Format 1 also has it far outside the range that listeners were tested on.
 _RETIRED = {"predicted_words": {"role": "recorded"}}
 
@@ -43,6 +43,9 @@ def _is_same_in_version_2(metric: str, system: Json, records: list[Json]) -> boo
     """Version 2 aligns late outputs more finely, and chooses the threshold of a soft mask."""
     if system["task"] == "speaker":
         return True
+    if metric in _OF_ENVELOPES:
+        # They already left out the end that a delay cuts off, if it could be measured.
+        return not any(record["note"] for record in records)
     if metric in _OF_WAVEFORM or metric.endswith("_derived"):
         # A delay of a fraction of a sample went unseen, and only SI-SDR feels it.
         unseen = metric == "si_sdr" and system["kind"] in ("enhancer", "folder")
