@@ -40,8 +40,8 @@ def listed_metrics(listed: Collection[str] | None, extra: Collection[str] = ()) 
             metrics[name] = metric
         elif tasks := tuple(task for task in metric.tasks if task not in narrowed and name not in optional):
             metrics[name] = metric.model_copy(update={"tasks": tasks})
-        elif metric.of_system:
-            # They cost nothing, and a gate must see them.
+        elif metric.of_system or metric.gated:
+            # They cost little, and a gate must see them.
             metrics[name] = metric.model_copy(update={"role": "recorded", "in_csv": False})
     return metrics
 

@@ -7,6 +7,8 @@ from pytest_maskbench.metrics.selection import listed_metrics
 Json = dict[str, Any]
 
 _OF_ENVELOPES, _OF_WAVEFORM = {"stoi", "estoi"}, {"si_sdr", "eer"}
+# Version 1 took the end that a delay cuts off as silence. This much moves STOI within its tolerance.
+_SHORT_DELAY_S = 0.05
 # Format 1 also has it far outside the range that listeners were tested on.
 _RETIRED = {"predicted_words": {"role": "recorded"}}
 
@@ -45,8 +47,7 @@ def _is_same_in_version_2(metric: str, system: Json, records: list[Json]) -> boo
     if system["task"] == "speaker":
         return True
     if metric in _OF_ENVELOPES:
-        # They already left out the end that a delay cuts off, if it could be measured.
-        return not any(record["note"] for record in records)
+        return not any(record["note"] or abs(record["delay_seconds"]) > _SHORT_DELAY_S for record in records)
     if metric in _OF_WAVEFORM or metric.endswith("_derived"):
         # A delay of a fraction of a sample went unseen, and only SI-SDR feels it.
         unseen = metric == "si_sdr" and system["kind"] in ("enhancer", "folder")
