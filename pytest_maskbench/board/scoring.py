@@ -29,7 +29,7 @@ class Scoring:
         self.trials = cache(self._trials)
         self.groups = cache(self._groups)
         self.in_group = cache(self._in_group)
-        self.looks_inverted = cache(self._looks_inverted)
+        self._inverted: set[tuple[str, str]] = set()
 
     def conditions(self, task: Task) -> list[str]:
         """With the mean over conditions first."""
@@ -66,6 +66,8 @@ class Scoring:
         found = self._of_mask(records[0]) if task == "mask" else {}
         if scored := self.scored(system, condition):
             found |= estimates_of((m for m in SPEAKER_MEASURES if m.metric.name in names), scored)
+            if task == "speaker" and looks_inverted(scored):
+                self._inverted.add((system, condition))
         return {name: estimate for name in names if (estimate := found.get(name)) is not None}
 
     def _groups(self, task: Task) -> list[Group]:
@@ -102,13 +104,10 @@ class Scoring:
         clean = Scored(analysis, scores[CLEAN]) if CLEAN in scores else None
         return Scored(analysis, scores[condition], llr=info.llr, clean=clean)
 
-    def _looks_inverted(self, system: str, condition: str) -> bool:
+    def looks_inverted(self, system: str, condition: str) -> bool:
         """For the mean over conditions, in any of them."""
-        records = self.records(system, condition)
-        if records[0].condition != condition:
-            return any(self.looks_inverted(system, record.condition) for record in records)
-        scored = self.scored(system, condition) if self.systems[system].task == "speaker" else None
-        return scored is not None and looks_inverted(scored)
+        conditions = [record.condition for record in self.records(system, condition)]
+        return any(self.of(system, each) and (system, each) in self._inverted for each in conditions)
 
     def _of_mask(self, record: Record) -> dict[str, Estimate | None]:
         units, plain = self.results.suite.mask_units, self.results.suite.paired is not None

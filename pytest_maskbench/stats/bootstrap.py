@@ -69,12 +69,10 @@ class Resampled:
         ends = _ends_of_runs(scores[order], target)
         columns = self.counts.shape[1]
         width = columns if len(ends) * columns <= CELLS_IN_ONE_BLOCK else min(columns, BLOCK)
-        rejected, blocks = np.empty((2, len(ends) + 1, width), np.int32), []
+        errors, blocks = np.empty((2, len(ends) + 1, width), np.int32), []
         for counts in np.hsplit(self.counts, columns // width):
-            rejected[:, 0] = 0
-            _accumulate(np.ascontiguousarray(counts), first, second, target.view(np.uint8), ends, rejected)
-            nontargets, misses = rejected
-            curve = ErrorCurve(misses, np.subtract(nontargets[-1].copy(), nontargets, out=nontargets))
+            _accumulate(np.ascontiguousarray(counts), first, second, target.view(np.uint8), ends, errors)
+            curve = ErrorCurve(errors[1], errors[0])
             blocks.append({name: measure(curve) for name, measure in of.items()})
         return {name: np.concatenate([block[name] for block in blocks]) for name in of}
 
@@ -126,19 +124,23 @@ def _ends_of_runs(scores: Floats, target: Bools) -> Ints:
 
 
 @kernel
-def _accumulate(counts: Ints, first: Ints, second: Ints, kind: Ints, ends: Ints, rejected: Ints) -> None:
-    """The weight of each kind of trial up to the end of each run. Integers keep it exact."""
+def _accumulate(counts: Ints, first: Ints, second: Ints, kind: Ints, ends: Ints, errors: Ints) -> None:
+    """The weight of the false alarms, and of the misses, at the end of each run. Integers keep it exact."""
     columns = counts.shape[1]
-    trial = 0
+    rejected = np.zeros((2, columns), np.int32)
+    errors[:, 0] = trial = 0
     for run in range(len(ends)):
+        while trial < ends[run]:
+            sums, one, other = rejected[kind[trial]], counts[first[trial]], counts[second[trial]]
+            for column in range(columns):
+                sums[column] += one[column] * other[column]
+            trial += 1
         for k in range(2):
             for column in range(columns):
-                rejected[k, run + 1, column] = rejected[k, run, column]
-        while trial < ends[run]:
-            k, a, b = kind[trial], first[trial], second[trial]
-            for column in range(columns):
-                rejected[k, run + 1, column] += counts[a, column] * counts[b, column]
-            trial += 1
+                errors[k, run + 1, column] = rejected[k, column]
+    for point in range(len(ends) + 1):
+        for column in range(columns):
+            errors[0, point, column] = rejected[0, column] - errors[0, point, column]
 
 
 @kernel

@@ -8,8 +8,8 @@ from tests.systems import floor
 
 def test_a_suite_is_grouped_by_a_column_and_by_duration(tmp_path):
     recordings = load_suite("demo").corpus
-    speakers = sorted({recording.speaker for recording in recordings})[:6]
-    accent = dict(zip(speakers, ["north", "south"] * 3, strict=True))
+    speakers = sorted({recording.speaker for recording in recordings})[:8]
+    accent = dict(zip(speakers, ["north", "south"] * 4, strict=True))
     rows = [f"{r.path},{r.speaker},{accent[r.speaker]}\n" for r in recordings if r.speaker in accent]
     (tmp_path / "list.csv").write_text("path,speaker,Accent\n" + "".join(rows))
 

@@ -15,6 +15,7 @@ from pytest_maskbench.errors import InputError
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_MEASURES, SPEAKER_METRICS
 from pytest_maskbench.metrics.speaker.details import details_of
 from pytest_maskbench.metrics.speaker.equal_error import EER
+from pytest_maskbench.metrics.speaker.identification import ACCURACY
 from pytest_maskbench.metrics.speaker.measure import estimates_of
 from pytest_maskbench.metrics.speaker.trial_analysis import Scored, TrialAnalysis
 from pytest_maskbench.stats import bootstrap
@@ -108,6 +109,14 @@ def test_eer_alone_is_paired_with_the_full_set():
     scores = scores_for(trials)
     alone, among = estimates(trials, scores, measures=[EER])["eer"], estimates(trials, scores)["eer"]
     assert (alone.value, alone.events, *alone.deviations) == (among.value, among.events, *among.deviations)
+
+
+def test_work_that_no_wanted_measure_needs_is_skipped(monkeypatch):
+    monkeypatch.delattr(bootstrap.Resampled, "measure")
+    monkeypatch.delattr(Scored, "roc")
+    assert (
+        estimates(SMALL.trials(), SMALL.trials().target, measures=[ACCURACY])[ACCURACY.metric.name].value == 1
+    )
 
 
 def test_every_declared_metric_can_be_had_and_calibration_needs_likelihood_ratios():

@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from pytest_maskbench.arrays import Floats, Ints
 from pytest_maskbench.metrics.speaker.costs import PRIORS
-from pytest_maskbench.metrics.speaker.detection import OperatingPoint, Roc, eer
+from pytest_maskbench.metrics.speaker.detection import OperatingPoint, Roc
 from pytest_maskbench.metrics.speaker.lineups import Standings
 from pytest_maskbench.metrics.speaker.operating_points import FIXED_FALSE_ALARM
 from pytest_maskbench.metrics.speaker.trial_analysis import Scored
@@ -36,8 +36,7 @@ class SpeakerDetails:
 
 
 def details_of(scored: Scored) -> SpeakerDetails:
-    (targets, nontargets), standings = scored.classes, scored.standings
-    roc = Roc(targets, nontargets)
+    (targets, nontargets), roc, standings = scored.classes, scored.roc, scored.standings
     points = [roc.at_eer(), *map(roc.at_min_dcf, PRIORS), roc.at_false_alarm(FIXED_FALSE_ALARM)]
     if scored.llr:
         points += [roc.at_threshold(Costs(prior).bayes_threshold, f"Bayes {prior}") for prior in PRIORS]
@@ -64,7 +63,7 @@ def looks_inverted(scored: Scored) -> bool:
     """The EER is far above 0.5, as when distances are taken for similarities."""
     # Guessing seldom exceeds 0.5 by three standard errors.
     by_chance = 0.5 + 3 * np.sqrt(sum(1 / len(scores) for scores in scored.classes)) / 4
-    return bool(eer(*scored.classes) > max(INVERTED_EER, by_chance))
+    return bool(scored.roc.errors.eer().item() > max(INVERTED_EER, by_chance))
 
 
 def _thinned(roc: Roc, trials: int) -> Ints:

@@ -81,8 +81,12 @@ class Scored:
         return self.scores.compress(self.trials.target), self.scores.compress(~self.trials.target)
 
     @cached_property
+    def roc(self) -> Roc:
+        return Roc(*self.classes)
+
+    @cached_property
     def eer_threshold(self) -> float:
-        return Roc(*self.classes).at_eer().threshold
+        return self.roc.at_eer().threshold
 
     @cached_property
     def standings(self) -> Standings | None:
