@@ -58,9 +58,5 @@ def groups_in(design: Design, task: Task, analysis: TrialAnalysis | None) -> Ite
                 )
                 kept = np.flatnonzero(trials.between(models, tests))
                 within = analysis.within(kept)
-                with_targets = np.count_nonzero(
-                    np.bincount(speaker[within.trials.test[within.trials.target]])
-                )
-            yield Group(
-                grouping.attribute, name, tests, speakers, unit, units, kept, within, int(with_targets)
-            )
+                with_targets = len(np.unique(speaker[within.trials.test[within.trials.target]]))
+            yield Group(grouping.attribute, name, tests, speakers, unit, units, kept, within, with_targets)

@@ -32,7 +32,7 @@ class CurveMeasure:
 
 def speaker_metric(name: str, label: str, meaning: str, **more: Any) -> Metric:
     """An error rate, unless `more` says otherwise."""
-    usual = {"direction": "lower", "tasks": ("speaker",), "unit": "rate", "tolerance": 0.01}
+    usual: dict[str, Any] = {"direction": "lower", "tasks": ("speaker",), "unit": "rate", "tolerance": 0.01}
     return Metric(name=name, label=label, meaning=meaning, **usual | more)
 
 
