@@ -121,8 +121,9 @@ def standard(items, kept):
 def ours(items):
     """Each item's transcript, and its share of its batch's CPU time."""
     from pytest_maskbench.metrics.waveform.transcriber import Transcriber
+    from pytest_maskbench.metrics.waveform.whisper_model import find_model
 
-    transcribe = Transcriber(MODEL, threads=1)
+    transcribe = Transcriber(find_model(MODEL), threads=1)
     groups, rows = defaultdict(list), {}
     for index, item in enumerate(items):
         groups[item.condition, item.kind].append(index)

@@ -1,9 +1,12 @@
 """Our arithmetic runs on one thread, so that figures do not depend on the core count."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from threadpoolctl import ThreadpoolController
+
+MOST_THREADS = 8
 
 _held: list[tuple[ThreadpoolController, list[dict[str, object]]]] = []
 
@@ -29,3 +32,9 @@ def users_threads() -> Iterator[None]:
     controller, before = _held[0]
     with controller.limit(limits=before):
         yield
+
+
+def spare_threads() -> int:
+    """How many utterances a neural measure takes side by side, each on one thread."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(asked)) if asked.isdigit() else min(os.cpu_count() or 1, MOST_THREADS)
