@@ -5,10 +5,13 @@ from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
 from pytest_maskbench.metrics.waveform import (
     conduct,
     derived,
+    dnsmos,
+    pesq,
     predicted_words,
     reference_eer,
     sdr,
     stoi_measures,
+    words,
 )
 
 MEASURES = [
@@ -17,6 +20,9 @@ MEASURES = [
     stoi_measures.STOI,
     stoi_measures.ESTOI,
     predicted_words.PREDICTED_WORDS,
+    words.WORDS,
+    pesq.PESQ,
+    dnsmos.DNSMOS,
     reference_eer.REFERENCE_EER,
     sdr.SI_SDR,
     clustering.GAMMA,

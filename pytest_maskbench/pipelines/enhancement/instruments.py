@@ -60,7 +60,7 @@ def _digest(seen: Observation) -> tuple[object, ...]:
     audio = (
         hashlib.sha256(np.ascontiguousarray(each).data).hexdigest() for each in (seen.clean, seen.processed)
     )
-    return *audio, seen.rate, seen.truth.text
+    return *audio, seen.rate, float(seen.gain), seen.truth.text
 
 
 def _setting_of(stimuli: Stimuli) -> Setting:
