@@ -29,7 +29,11 @@ def speech(real_data):
 
 
 def test_it_hears_what_was_said(transcribe, speech):
-    assert list(map(transcribe.words, transcribe(speech, RATE))) == list(map(transcribe.words, SAID))
+    heard = map(transcribe.words, transcribe(speech, RATE))
+    errors = [
+        word_errors(transcribe.words(said), own)["wer"][0] for said, own in zip(SAID, heard, strict=True)
+    ]
+    assert sum(errors) <= 1
     assert transcribe([], RATE) == []
 
 

@@ -12,7 +12,7 @@ from pytest_maskbench.metrics.measure import NOTE, Components, Measure, each
 from pytest_maskbench.metrics.observation import Observation
 
 WIDE_RATE, NARROW_RATE = 16000, 8000
-# The C code writes past its arrays on more than 50 bursts of speech. A burst and its pause take 0.4 s or more.
+# The C code overruns its arrays at 50 bursts of speech. A burst and its pause take at least 0.4 s.
 LONGEST_SECONDS = 20
 
 
