@@ -26,6 +26,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--noisy", required=True, type=Path, metavar="DIR", help="what the systems were given"
     )
+    command.add_argument("--text", metavar="PATH", help="a folder or a table of transcripts, for words")
     command.add_argument(
         "--metric", action="append", default=[], metavar="NAME", help="an optional measure; repeatable"
     )
@@ -62,7 +63,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _suite(arguments: Namespace) -> Suite:
-    speech = {"path": str(arguments.clean), "noisy": str(arguments.noisy)}
+    speech = {"path": str(arguments.clean), "noisy": str(arguments.noisy), "text": arguments.text}
 
     def at(rate: int) -> Suite:
         return make_suite(checked_settings({"speech": speech, "rate": rate}, "--rate"), Path())

@@ -52,6 +52,7 @@ class Corpus(_Section):
     path: Location
     layout: str | None = None
     noisy: Location | None = None
+    text: Location | None = None
 
     @classmethod
     def _from_word(cls, word: str) -> Any:

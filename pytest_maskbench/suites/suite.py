@@ -10,6 +10,7 @@ from pytest_maskbench.data.cache.store import audio_memo, downloads_folder
 from pytest_maskbench.data.corpora.corpus import read_corpus
 from pytest_maskbench.data.corpora.inspection import inspect_file
 from pytest_maskbench.data.corpora.librispeech import fetch_librispeech, standard_subset
+from pytest_maskbench.data.corpora.transcripts import with_transcripts
 from pytest_maskbench.data.files import digest_of, integers_digest
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording
 from pytest_maskbench.data.trials.model import Trials
@@ -112,6 +113,7 @@ class Suite:
             sorted((name, [file.digest for file in files]) for name, files in self.noises.items()),
             [file.digest for file in self.rooms],
             *([("as recorded", offsets)] if self.as_recorded else []),
+            *([[u.recording.text for u in self.roles.test]] if self.settings.speech.text else []),
         )[:16]
 
 
@@ -150,7 +152,8 @@ def make_suite(
             root = data or fetch_librispeech(downloads_folder())
             return standard_subset(root, corpus.path)  # type: ignore[arg-type]
         noisy = locate(corpus.noisy) if corpus.noisy else None
-        return read_corpus(locate(corpus.path), corpus.layout, noisy=noisy)
+        recordings = read_corpus(locate(corpus.path), corpus.layout, noisy=noisy)
+        return with_transcripts(recordings, locate(corpus.text)) if corpus.text else recordings
 
     corpus = read(settings.speech)
     if settings.speech.noisy and not settings.speech.layout:

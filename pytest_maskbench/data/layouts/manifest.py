@@ -17,13 +17,14 @@ from pytest_maskbench.messages import quoted
 
 SHAPE = "a CSV file with the columns path and speaker"
 
+TEXT_NAMES = ("transcript", "transcription", "sentence", "phrase")
 _REQUIRED = {
     "path": PATH_NAMES,
     "speaker": SPEAKER_NAMES,
 }
 _OPTIONAL = {
     "session": ("sessionid", "chapter", "chapterid"),
-    "text": ("transcript", "transcription", "sentence", "phrase"),
+    "text": TEXT_NAMES,
     "sex": ("gender",),
 }
 
