@@ -44,7 +44,7 @@ def scaled(gain):
 
 
 def values(result, system, metric):
-    return result.utterances.query("system == @system")[metric].tolist()
+    return result.utterances.query("system == @system").sort_values("utterance")[metric].tolist()
 
 
 def test_pesq_is_the_packages(tmp_path, pairs):
