@@ -10,7 +10,6 @@ from pytest_maskbench.data.cache.store import audio_memo, downloads_folder
 from pytest_maskbench.data.corpora.corpus import read_corpus
 from pytest_maskbench.data.corpora.inspection import inspect_file
 from pytest_maskbench.data.corpora.librispeech import fetch_librispeech, standard_subset
-from pytest_maskbench.data.corpora.transcripts import with_transcripts
 from pytest_maskbench.data.files import digest_of, integers_digest
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording
 from pytest_maskbench.data.trials.model import Trials
@@ -152,10 +151,13 @@ def make_suite(
             root = data or fetch_librispeech(downloads_folder())
             return standard_subset(root, corpus.path)  # type: ignore[arg-type]
         noisy = locate(corpus.noisy) if corpus.noisy else None
-        recordings = read_corpus(locate(corpus.path), corpus.layout, noisy=noisy)
-        return with_transcripts(recordings, locate(corpus.text)) if corpus.text else recordings
+        text = locate(corpus.text) if corpus.text else None
+        return read_corpus(locate(corpus.path), corpus.layout, noisy=noisy, text=text)
 
     corpus = read(settings.speech)
+    if corpus[0].noisy_path and not settings.speech.noisy:  # a manifest that names the noisy files itself
+        speech = settings.speech.model_copy(update={"noisy": settings.speech.path, "layout": "manifest"})
+        settings = settings.model_copy(update={"speech": speech})
     if settings.speech.noisy and not settings.speech.layout:
         corpus = without_false_speakers(list(inspected(corpus).values()))
     background = list(inspected(read(settings.background)).values()) if settings.background else []

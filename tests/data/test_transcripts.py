@@ -1,57 +1,56 @@
-import shutil
-
 import pytest
 
+from pytest_maskbench.data.corpora.corpus import read_corpus
 from pytest_maskbench.errors import DataError
-from pytest_maskbench.suites.suite import load_suite
-from tests.project import DEMO
 
-SAID = ["Please call Stella.", 'Ask her, "when?"']
+ONE, TWO = "Please call, Stella.", 'The "file" has text'
 
 
 @pytest.fixture
-def load(tmp_path):
-    for kind in ("clean", "noisy"):
-        (tmp_path / kind).mkdir()
-        for number, file in enumerate(sorted((DEMO / "test").rglob("*.ogg"))[:2], 1):
-            shutil.copy(file, tmp_path / kind / f"p1_00{number}.ogg")
+def texts(write, tmp_path):
+    for name in ("clean/p232_001", "clean/p257_002", "noisy/p232_001_car", "noisy/p257_002_bus"):
+        write("", f"{name}.wav")
 
-    def load(text, files):
+    def texts(files):
         for name, content in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(content.encode())
-        (tmp_path / "s.yaml").write_text(f"speech: {{path: clean, noisy: noisy, text: {text}}}")
-        return load_suite(str(tmp_path / "s.yaml"))
+            write(content, name)
+        return [
+            r.text for r in read_corpus(tmp_path / "clean", noisy=tmp_path / "noisy", text=tmp_path / "text")
+        ]
 
-    return load
-
-
-@pytest.mark.parametrize(
-    ("text", "files"),
-    [
-        ("txt", {"txt/p1_001.txt": "\ufeffPlease call\r\nStella.\r\n", "txt/p1_002.txt": SAID[1]}),
-        ("txt", {"txt/p1/p1_001.txt": SAID[0], "txt/p1/p1_002.txt": SAID[1], "txt/p2/p2_001.txt": "Other"}),
-        ("t.csv", {"t.csv": 'file,text\np1_002.wav,"Ask her, ""when?"""\np1_001,Please call Stella.\n'}),
-        ("t.tsv", {"t.tsv": f"Transcript\tPath\n{SAID[0]}\tclean\\p1_001.ogg\n{SAID[1]}\tclean/p1_002.ogg"}),
-    ],
-)
-def test_a_folder_or_a_table_gives_the_transcripts(load, text, files):
-    assert [utterance.recording.text for utterance in load(text, files).roles.test] == SAID
+    return texts
 
 
 @pytest.mark.parametrize(
-    ("table", "message"),
+    "files",
     [
-        ("file,text\np1_001,Yes\n", "no transcript for p1_002.ogg"),
-        ("file,text\np1_001,Yes\np1_002,\n", "no transcript for p1_002.ogg"),
-        ("file,text\np1_001,Yes\np1_002,No\np1_001.wav,No\n", "line 4.*another transcript"),
+        {
+            "text/p232_001.txt": f"\ufeff{ONE}\r\n",
+            "text/p257_002.TXT": TWO.replace(" ", "\n", 1),
+            "text/x.txt": b"\xff",
+        },
+        {"text/p232/p232_001.txt": ONE, "text/p257/p257_002.txt": TWO},
+        {"text": f"p257_002 {TWO}\np232_001 {ONE}\np232_009 a b c d\n"},
+        {"text": f"p232_001_car.wav\t{ONE}\np257_002_bus.wav\t{TWO}\n"},
+        {"text": f"id\tFile\tSentence\n1\tclean\\p232_001.wav\t{ONE}\n2\tclean/p257_002.wav\t{TWO}\n"},
+        {"text": f'Text,ID\n"{ONE}",p232_001\n"The ""file"" has text",p257_002\n'},
     ],
 )
-def test_a_missing_or_second_transcript_is_refused(load, table, message):
+def test_each_form(texts, files):
+    assert texts(files) == [ONE, TWO]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"text/p232_001.txt": ONE}, r"no transcript for p257_002\.wav"),
+        ({"text": "p232_001\np257_002 Words"}, r"no transcript for p232_001\.wav"),
+        ({"text": "other/p232_001 A\np257_002 B"}, r"no transcript for p232_001\.wav"),
+        ({"text": "id;text\np232_001;A\np232_001.wav;B"}, "line 3: .* has another text on line 2"),
+        ({"text": "p232_001\tp232\tWords"}, "several columns"),
+        ({}, "cannot be read"),
+    ],
+)
+def test_faults(texts, files, message):
     with pytest.raises(DataError, match=message):
-        load("t.csv", {"t.csv": table})
-
-
-def test_other_transcripts_make_another_suite(load):
-    tables = [{"t.csv": f"file,text\np1_001,Yes\np1_002,{word}\n"} for word in ("No", "Know")]
-    assert len({load("null", {}).fingerprint, *(load("t.csv", table).fingerprint for table in tables)}) == 3
+        texts(files)

@@ -13,6 +13,7 @@ from pytest_maskbench.data.cache.store import cache_folder
 from pytest_maskbench.metrics.waveform.transcriber import Transcriber
 from pytest_maskbench.metrics.waveform.whisper_model import find_model
 from pytest_maskbench.metrics.waveform.words import NO_TRANSCRIPT
+from pytest_maskbench.suites.suite import load_suite
 from tests.project import DEMO, FLOOR
 
 pesq = pytest.importorskip("pesq")
@@ -115,11 +116,23 @@ def test_without_a_transcript_the_clean_speech_is_heard_once(tmp_path, pairs, mo
     assert NO_TRANSCRIPT in " ".join(repr(result).split())
 
 
+def test_a_corpus_with_transcripts_is_held_to_them(tmp_path, pairs):
+    suite = suite_of(tmp_path, pairs[:1])
+    without = load_suite(str(suite)).fingerprint
+    (tmp_path / "clean/p287_0.txt").write_text("Please call Stella tomorrow.")
+    suite.write_text("speech: {path: clean, noisy: noisy, text: clean}")
+    result = mb.evaluate(mb.enhancer(name="clean")(lambda _: pairs[0][0]), suite, metrics="words")
+    assert values(result, "clean", "words_recognised") == [0.75]
+    assert NO_TRANSCRIPT not in " ".join(repr(result).split())
+    assert load_suite(str(suite)).fingerprint != without
+
+
 @pytest.fixture
 def tiny(project):
-    """Two utterances with transcripts, in two conditions."""
+    """Two utterances in two conditions. Only the first has a transcript, and it is not what is said."""
     talkers = sorted((DEMO / "test").iterdir())[:2]
-    rows = [f"{sorted(t.rglob('*.*'))[0]},{t.name},some words that nobody said" for t in talkers]
+    rows = [f"{sorted(t.rglob('*.*'))[0]},{t.name}," for t in talkers]
+    rows[0] += "nobody said this"
     (project.path / "speech.csv").write_text("\n".join(["path,speaker,text", *rows]))
     project.suite = project.path / "tiny.yaml"
     project.suite.write_text(
@@ -166,7 +179,6 @@ def test_two_models_are_not_gated_together_and_a_folder_is_not_named(tiny, capsy
     written = b"".join(file.read_bytes() for file in tiny.out.iterdir() if file.is_file()) + tiny.page_data()
     assert b"a local model" in written
     assert folder.name.encode() not in written
-    assert NO_TRANSCRIPT.encode() not in written
     capsys.readouterr()
     assert main(["compare", "base", str(tiny.out)]) != 0
     said = " ".join("".join(capsys.readouterr()).split())
