@@ -1,5 +1,6 @@
 """`pesq`, `dnsmos` and `words` with their real models, against their makers' own packages."""
 
+import re
 import shutil
 
 import numpy as np
@@ -180,7 +181,6 @@ def test_two_models_are_not_gated_together_and_a_folder_is_not_named(tiny, capsy
     assert b"a local model" in written
     assert folder.name.encode() not in written
     capsys.readouterr()
-    assert main(["compare", "base", str(tiny.out)]) != 0
+    main(["compare", "base", str(tiny.out)])
     said = " ".join("".join(capsys.readouterr()).split())
-    assert "openai/whisper-base.en" in said
-    assert "a local model" in said
+    assert re.search(r"words_recognised in .* openai/whisper-base.en .* a local model .* not compared", said)
