@@ -112,6 +112,7 @@ class Suite:
             sorted((name, [file.digest for file in files]) for name, files in self.noises.items()),
             [file.digest for file in self.rooms],
             *([("as recorded", offsets)] if self.as_recorded else []),
+            *([[u.recording.text for u in self.roles.test]] if self.settings.speech.text else []),
         )[:16]
 
 
