@@ -59,7 +59,9 @@ class Board:
 
     def errors_by_channel(self, system: str, condition: str) -> tuple[Floats, Floats] | None:
         """Miss and false-alarm rates from the lowest channel up, for a mask on the suite's grid."""
-        return errors_by_channel([record.counts for record in self.scoring.records(system, condition)])
+        masked = {c.name for c in self.results.suite.conditions["mask"] if "ideal_mask" not in c.lacks}
+        counts = [r.counts for r in self.scoring.records(system, condition) if r.condition in masked]
+        return errors_by_channel(counts) if counts else None
 
     @cached_property
     def history(self) -> dict[str, list[PastRun]]:

@@ -89,6 +89,8 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             f"{len(design.excluded)} of {len(design.speakers)} test utterances have too little speech "
             "for STOI, and are left out for every mask estimator and enhancer."
         )
+    if design.not_rooms:
+        notes.append(f"Files in the suite's rooms that are no room responses are left out: {design.not_rooms}.")
     if masks:
         notes += _notes_on_pairs(design)
     trials = design.trials

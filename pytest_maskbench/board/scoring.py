@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from pytest_maskbench.metrics.declaration import Task
+from pytest_maskbench.metrics.declaration import Metric, Task
 from pytest_maskbench.metrics.registry import MEASURES
 from pytest_maskbench.metrics.speaker.catalog import EER
 from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
@@ -31,9 +31,11 @@ class Scoring:
         """The mean over a single condition only repeats it."""
         return condition == ALL and len(self.conditions(task)) == 2
 
-    def records(self, system: str, condition: str) -> list[Record]:
+    def records(self, system: str, condition: str, metric: Metric | None = None) -> list[Record]:
+        """With a metric, those that its mean is over."""
         if condition == ALL:
-            return self.results.records_of(self.systems[system])
+            names = self.results.suite.condition_names(self.systems[system].task, metric)
+            return [self.results.record(system, name) for name in names]
         return [self.results.record(system, condition)]
 
     def outdated(self, system: str) -> list[str]:
@@ -51,10 +53,11 @@ class Scoring:
         if any(record.status != "ok" for record in records):
             return {}
         if records[0].condition != condition:
-            each = [self.of(system, record.condition) for record in records]
-            return {
-                name: mean_of([e[name] for e in each]) for name in each[0] if all(name in e for e in each)
+            each = {
+                name: [self.of(system, r.condition).get(name) for r in self.records(system, ALL, metric)]
+                for name, metric in self.results.metrics.items()
             }
+            return {name: mean_of([*filter(None, own)]) for name, own in each.items() if own and all(own)}
         info = self.systems[system]
         found = self._of_mask(records[0]) if info.task == "mask" else self._of_speaker(info, records[0])
         outdated = self.outdated(system)

@@ -46,6 +46,9 @@ def _facts(stimuli: Stimuli) -> Iterator[tuple[str, str]]:
         yield "trials", counts + (f", {wrong:,} wrong-phrase" if wrong else "")
     excluded = [suite.roles.test[index].recording.id for index in design.excluded]
     yield "excluded", f"{len(excluded)}: {first_few(excluded, 20)}" if excluded else "none"
+    if suite.rooms:
+        others = f"; left out {first_few([path.name for path in suite.not_rooms])}" if suite.not_rooms else ""
+        yield "rooms", f"{len(suite.rooms):,}{others}"
     for task in TASKS:
         yield f"{task} conditions", first_few(design.condition_names(task), 12) or "none"
 

@@ -11,6 +11,9 @@ TELEPHONE_BAND_HZ = (300, 3400)
 MU = 255
 REVERBERATION_SECONDS = 0.6
 FIRST_REFLECTION_SECONDS = 0.003
+EARLY_SECONDS = 0.05
+# A response has this share of its energy from just before its peak to a second after it.
+RESPONSE_SHARE, BEFORE_PEAK_SECONDS = 0.75, 0.1
 
 
 def telephone(samples: Floats, rate: int) -> Floats:
@@ -32,6 +35,19 @@ def room_response(rate: int, rng: np.random.Generator) -> Floats:
     response = tail / (rms(tail) * np.sqrt(len(tail)))
     response[0] = 1
     return response
+
+
+def early_part(response: Floats, rate: int) -> Floats:
+    """The direct sound and the 50 ms after it, which listeners hear as one."""
+    return response[: int(np.abs(response).argmax()) + round(EARLY_SECONDS * rate) + 1]
+
+
+def dies_away(samples: Floats, rate: int) -> bool:
+    """As a room's response does, and lasting noise does not. A short file must do so in half its length."""
+    power = np.square(samples, dtype=np.float64)
+    peak = int(power.argmax())
+    start, stop = peak - round(BEFORE_PEAK_SECONDS * rate), peak + min(rate, (len(power) - peak) // 2)
+    return bool(power[max(start, 0) : stop + 1].sum() >= RESPONSE_SHARE * power.sum())
 
 
 def reverberate(samples: Floats, response: Floats) -> Floats:

@@ -6,6 +6,8 @@ from pytest_maskbench.data.stored import Stored
 
 Direction = Literal["higher", "lower", "none"]
 Task = Literal["mask", "speaker"]
+# Clean speech has neither. After a channel, no mask could give the target back.
+Need = Literal["degradation", "ideal_mask"]
 
 
 class Metric(Stored):
@@ -37,6 +39,8 @@ class Metric(Stored):
     """Smaller differences never count, however consistent they are."""
     universal: bool = True
     """False if a system that works can still lack it, as an enhancer lacks a mask's measures."""
+    needs: Need | None = None
+    """In a condition that lacks this it is undefined for every system, and its mean is over the others."""
     of_system: bool = False
     """It describes the system, whatever the condition, and so is gated on the mean alone."""
     in_csv: bool = True

@@ -28,6 +28,7 @@ class Truth:
     target_key: Hashable
     text: str | None
     noise: str | None
+    """This and the next are None unless the condition is that noise and nothing else."""
     snr_db: float | None
     grid: Gammatone
     criterion_db: float

@@ -34,7 +34,9 @@ Evidence = Mapping[str, list[Example]]
 
 
 def example_condition(design: Design) -> str | None:
-    return next(iter(design.condition_names("mask")), None)
+    """The first in which the most can be shown."""
+    conditions = sorted(design.conditions.get("mask", []), key=lambda condition: len(condition.lacks))
+    return conditions[0].name if conditions else None
 
 
 def example_utterances(design: Design) -> list[int]:

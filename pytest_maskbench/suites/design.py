@@ -7,16 +7,33 @@ import numpy as np
 from pytest_maskbench.arrays import Ints
 from pytest_maskbench.data.stored import Stored
 from pytest_maskbench.data.trials.model import ENOUGH_SPEAKERS, Trials
-from pytest_maskbench.metrics.declaration import Task
+from pytest_maskbench.metrics.declaration import Metric, Need, Task
+from pytest_maskbench.suites.conditions.noise import noise_step
+from pytest_maskbench.suites.conditions.step import Step
+from pytest_maskbench.suites.conditions.steps import step_named, words_of
 
 TASKS: tuple[Task, ...] = ("mask", "speaker")
 ALL = "all"
 
 
 class Condition(Stored):
+    """What is done to the speech. Results keep only these fields, so a reader need not know the steps."""
+
     name: str
     noise: str | None = None
+    """This and the SNR are given only where the condition is that noise and nothing else."""
     snr_db: float | None = None
+    lacks: tuple[Need, ...] = ()
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """In the order that they are applied. `clean` and `paired` have none."""
+        if self.noise is not None and self.snr_db is not None:
+            return (noise_step(self.noise, self.snr_db),)
+        return tuple(filter(None, map(step_named, words_of(self.name))))
+
+    def defines(self, metric: Metric) -> bool:
+        return metric.needs not in self.lacks
 
 
 class Signal(Stored):
@@ -64,6 +81,8 @@ class Design(Stored):
     paired: PairedCorpus | None = None
     """With it, a mean is the plain mean over files, as in papers. Without, each speaker weighs the same."""
     training_speakers: int = 0
+    not_rooms: int = 0
+    """Files among the room responses that were left out, being something else."""
     excluded: list[int] = []
     """Test utterances with too little speech for STOI. They are left out of the mask task."""
 
@@ -104,5 +123,6 @@ class Design(Stored):
     def trials_of(self, task: Task) -> Trials | None:
         return self.mask_trials if task == "mask" else self.trials
 
-    def condition_names(self, task: Task) -> list[str]:
-        return [condition.name for condition in self.conditions.get(task, [])]
+    def condition_names(self, task: Task, metric: Metric | None = None) -> list[str]:
+        """With a metric, those in which it has a meaning."""
+        return [c.name for c in self.conditions.get(task, []) if metric is None or c.defines(metric)]

@@ -97,6 +97,7 @@ class SuiteFile(_Section):
     trial_columns: str | None = None
     noises: Annotated[list[Noise] | None, OneOrMany] = None
     snrs_db: Annotated[list[Decibels], OneOrMany] = [-5, 0, 5]
+    conditions: Annotated[list[str] | None, OneOrMany] = None
     speaker_conditions: Annotated[list[str] | None, OneOrMany] = None
     rooms: Annotated[list[Location], OneOrMany] = []
     metrics: Annotated[list[str] | None, OneOrMany] = None
@@ -118,12 +119,6 @@ class SuiteFile(_Section):
                 "trials fixes the test utterances. Remove text_dependent and utterances_per_speaker"
             )
         return self
-
-    @property
-    def names_built_in_noise(self) -> bool:
-        noises = [noise.name for noise in self.noises or ()]
-        noises += [condition.rpartition("_")[0] for condition in self.speaker_conditions or ()]
-        return any(noise in BUILT_IN_NOISES for noise in noises)
 
     @property
     def high(self) -> float:

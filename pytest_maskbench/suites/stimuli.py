@@ -11,15 +11,13 @@ from pytest_maskbench.arrays import Array, Floats
 from pytest_maskbench.data.cache.store import ArrayStore, source_digest
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER
-from pytest_maskbench.errors import TooLittleSpeechError
 from pytest_maskbench.metrics.mask.agreement import ideal_mask
 from pytest_maskbench.metrics.observation import Truth
-from pytest_maskbench.metrics.waveform.stoi import StoiReference
+from pytest_maskbench.metrics.waveform.stoi import has_enough_speech
 from pytest_maskbench.suites.conditions.naming import PAIRED
-from pytest_maskbench.suites.conditions.pairs import read_pair
-from pytest_maskbench.suites.conditions.scene import Mix, Scene
+from pytest_maskbench.suites.conditions.simulator import PREPARED, Mix, Simulator
 from pytest_maskbench.suites.design import Condition, Design, PairedCorpus
-from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, STIMULUS_VERSION, Suite
+from pytest_maskbench.suites.suite import LIBRISPEECH_SUITES, STIMULUS_VERSION, Suite
 from pytest_maskbench.suites.trials import speaker_numbers
 from pytest_maskbench.threads import one_thread
 
@@ -42,8 +40,9 @@ class Stimulus:
 class Stimuli:
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
-        self.test_scene = Scene(suite, "test")
-        self.training_scene = Scene(suite, "training")
+        self.test_simulator = Simulator(suite, "test")
+        self.training_simulator = Simulator(suite, "training")
+        self._target_stores: dict[str, ArrayStore] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the cache for itself."""
@@ -63,7 +62,7 @@ class Stimuli:
     def design(self) -> Design:
         suite = self.suite
         numbers = speaker_numbers(suite.roles)
-        stores = {self._speech(condition) for condition in suite.conditions["mask"]}
+        stores = {self._targets(condition) for condition in suite.conditions["mask"]}
         indices = range(len(suite.roles.test))
         return Design(
             name=suite.name,
@@ -74,13 +73,14 @@ class Stimuli:
             seed=suite.settings.seed,
             stimulus_version=STIMULUS_VERSION,
             illustrative=suite.built_in == "demo",
-            standard=suite.built_in != "librispeech" or suite.fingerprint == LIBRISPEECH_FINGERPRINT,
+            standard=suite.fingerprint == LIBRISPEECH_SUITES.get(suite.built_in or "", suite.fingerprint),
             speakers=[numbers[utterance.speaker] for utterance in suite.roles.test],
             seconds=[utterance.seconds for utterance in suite.roles.test],
             names=[(u.recording.id, u.speaker) for u in suite.roles.test] if suite.built_in else [],
             speakers_known=UNKNOWN_SPEAKER not in numbers,
             paired=_paired_corpus(suite) if suite.paired else None,
             training_speakers=len({utterance.speaker for utterance in suite.training}),
+            not_rooms=len(suite.not_rooms),
             excluded=[i for i in indices if not all(store.read(i, "usable")[""] for store in stores)],
         )
 
@@ -102,23 +102,16 @@ class Stimuli:
             yield condition, self._stimulus(condition, index, store.read(position))
 
     def _stimulus(self, condition: Condition, index: int, stored: Mapping[str, Array]) -> Stimulus:
-        speech, utterance, gain = (
-            self._speech(condition),
-            self.suite.roles.test[index],
-            np.float32(stored["gain"]),
-        )
-        seed, pair = (
-            self.test_scene.seed(utterance, condition),
-            utterance if condition.name == PAIRED else None,
-        )
-        target = _clean(speech, index)
-        mix = Mix(target * gain, stored["noise"], gain, seed, pair)
+        simulator, utterance = self.test_simulator, self.suite.roles.test[index]
+        target, gain = _target(self._targets(condition), index), np.float32(stored["gain"])
+        seed, pair = simulator.seed(utterance, condition), utterance if condition.name == PAIRED else None
+        mix = Mix(target * gain, stored["noise"], gain, seed, pair, stored.get("heard"))
         truth = Truth(
             index=index,
             speech=mix.speech,
             mixture=mix.mixture,
             target=target,
-            target_key=(self.suite.fingerprint, index, pair is None),
+            target_key=(self.suite.fingerprint, index, simulator.target_name(condition)),
             text=utterance.recording.text,
             noise=condition.noise,
             snr_db=condition.snr_db,
@@ -131,7 +124,7 @@ class Stimuli:
 
     def for_speakers(self, condition: Condition) -> Iterator[Floats]:
         """Every test utterance as it is heard in a speaker condition. The arrays are read-only."""
-        heard, test = self.test_scene.heard, self.suite.roles.test
+        heard, test = self.test_simulator.heard, self.suite.roles.test
         store = self.cached(
             ("speaker", condition.name), lambda: ({"samples": heard(u, condition)} for u in test)
         )
@@ -146,37 +139,32 @@ class Stimuli:
             for condition in self.design.condition_names("mask")
         }
 
-    def _speech(self, condition: Condition) -> ArrayStore:
+    def _targets(self, condition: Condition) -> ArrayStore:
         """The speech that a mask condition is measured against, and its analysis."""
-        return self._paired_speech if condition.name == PAIRED else self._prepared_speech
+        simulator, tested = self.test_simulator, self.suite.roles.test
+        name = simulator.target_name(condition)
+        if name not in self._target_stores:
+            self._target_stores[name] = self.cached(
+                ("targets", name), lambda: (self._analyse(simulator.target(u, condition)) for u in tested)
+            )
+        return self._target_stores[name]
 
-    @cached_property
-    def _prepared_speech(self) -> ArrayStore:
-        tested = self.suite.roles.test
-        return self.cached(("speech",), lambda: (self._analyse(self.test_scene.prepared(u)) for u in tested))
-
-    @cached_property
-    def _paired_speech(self) -> ArrayStore:
-        tested, rate = self.suite.roles.test, self.suite.signal.rate
-        return self.cached(("pairs",), lambda: (self._analyse(read_pair(u, rate).clean) for u in tested))
-
-    def _analyse(self, clean: Floats) -> dict[str, Any]:
-        try:
-            StoiReference.of(clean, self.suite.signal.rate)
-        except TooLittleSpeechError:
+    def _analyse(self, target: Floats) -> dict[str, Any]:
+        if not has_enough_speech(target, self.suite.signal.rate):
             return {"usable": False}
-        return {"usable": True, "clean": clean, "energy": self.suite.grid.energy(clean)}
+        return {"usable": True, "target": target, "energy": self.suite.grid.energy(target)}
 
     def _mixture(self, condition: Condition, index: int) -> dict[str, Any]:
-        grid, speech = self.suite.grid, self._speech(condition)
-        mix = self.test_scene.mix(self.suite.roles.test[index], condition, _clean(speech, index))
-        speech_energy = speech.read(index, "energy")[""] * mix.gain**2
+        grid, targets, simulator = self.suite.grid, self._targets(condition), self.test_simulator
+        prepared = _target(targets, index) if simulator.target_name(condition) == PREPARED else None
+        mix = simulator.mix(self.suite.roles.test[index], condition, prepared)
+        speech_energy = targets.read(index, "energy")[""] * mix.gain**2
         return {
             "gain": mix.gain,
             "noise": mix.noise,
             "energy": grid.energy(mix.mixture),
             "ideal": ideal_mask(speech_energy, grid.energy(mix.noise), self.suite.signal.criterion_db),
-        }
+        } | ({} if mix.heard is None else {"heard": mix.heard})
 
 
 def spread(items: Sequence[T], count: int) -> list[T]:
@@ -184,8 +172,8 @@ def spread(items: Sequence[T], count: int) -> list[T]:
     return [items[place] for place in np.linspace(0, len(items) - 1, count).round().astype(int)]
 
 
-def _clean(speech: ArrayStore, index: int) -> Floats:
-    return speech.read(index, "clean")[""]
+def _target(targets: ArrayStore, index: int) -> Floats:
+    return targets.read(index, "target")[""]
 
 
 def _paired_corpus(suite: Suite) -> PairedCorpus:

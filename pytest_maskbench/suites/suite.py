@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from pytest_maskbench.data.audio.reading import audio_files
-from pytest_maskbench.data.cache.store import audio_memo, downloads_folder
+from pytest_maskbench.data.cache.store import downloads_folder
 from pytest_maskbench.data.corpora.corpus import read_corpus
-from pytest_maskbench.data.corpora.inspection import inspect_file
 from pytest_maskbench.data.corpora.librispeech import fetch_librispeech, standard_subset
 from pytest_maskbench.data.files import digest_of, integers_digest
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording
@@ -17,7 +15,10 @@ from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.errors import SuiteError
 from pytest_maskbench.messages import suggestion
 from pytest_maskbench.metrics.declaration import Task
-from pytest_maskbench.suites.conditions.naming import conditions_of
+from pytest_maskbench.suites.conditions.naming import conditions_of, names_built_in_noise, steps_in
+from pytest_maskbench.suites.conditions.recorded_noise import seconds_without_repeat
+from pytest_maskbench.suites.conditions.room import REVERB
+from pytest_maskbench.suites.conditions.sound_files import SoundFile, room_responses, sound_files
 from pytest_maskbench.suites.conditions.pairs import with_offsets
 from pytest_maskbench.suites.design import Condition, Signal
 from pytest_maskbench.suites.roles import (
@@ -36,19 +37,12 @@ from pytest_maskbench.suites.utterance import Utterance, by_speaker, inspected
 # Raise this with any change to the samples that a system receives; golden tests hold it.
 STIMULUS_VERSION = 1
 LIBRISPEECH_FINGERPRINT = "806d3d0c12a6d103"
+LIBRISPEECH_SUITES = {"librispeech": LIBRISPEECH_FINGERPRINT, "librispeech-rooms": "TBD"}
 BUILT_IN = {
     "demo": "synthetic speech that comes with the package; illustrative only",
     "librispeech": "LibriSpeech test-clean, with dev-clean as background; downloads 685 MB once",
+    "librispeech-rooms": "the same speech: clean, in rooms, by telephone and clipped",
 }
-
-
-@dataclass(frozen=True)
-class SoundFile:
-    """A noise recording or a room response."""
-
-    path: Path
-    digest: str
-    seconds: float
 
 
 @dataclass(frozen=True)
@@ -66,6 +60,8 @@ class Suite:
     conditions: dict[Task, list[Condition]]
     noises: dict[str, list[SoundFile]]
     rooms: list[SoundFile]
+    not_rooms: list[Path]
+    """Files in the folders of `rooms` that are no room responses."""
 
     @property
     def paired(self) -> bool:
@@ -75,6 +71,11 @@ class Suite:
     def as_recorded(self) -> bool:
         """Someone else's test set, whose `clean` and `paired` recordings get no filter and no levelling."""
         return self.paired or self.settings.trials is not None
+
+    @cached_property
+    def longest_seconds(self) -> float:
+        """Of the utterances that are put into conditions."""
+        return max((utterance.seconds for utterance in (*self.roles.test, *self.training)), default=0)
 
     @cached_property
     def signal(self) -> Signal:
@@ -104,7 +105,7 @@ class Suite:
             STIMULUS_VERSION,
             self.settings.seed,
             sorted(self.signal.model_dump().items()),
-            [sorted(c.name for c in conditions) for conditions in self.conditions.values()],
+            [sorted(map(self._identity, conditions)) for conditions in self.conditions.values()],
             [(numbers[u.speaker], u.digest, u.noisy_digest) for u in self.roles.test],
             [(numbers[model[0].speaker], _digests(model)) for model in self.roles.enrolments],
             [integers_digest(column) for column in columns],
@@ -113,6 +114,10 @@ class Suite:
             [file.digest for file in self.rooms],
             *([("as recorded", offsets)] if self.as_recorded else []),
         )[:16]
+
+    def _identity(self, condition: Condition) -> str:
+        details = (step.fingerprint(self) for step in condition.steps)
+        return " ".join([condition.name, *(repr(detail) for detail in details if detail is not None)])
 
 
 def _digests(utterances: Sequence[Utterance]) -> list[tuple[str, str | None]]:
@@ -146,7 +151,7 @@ def make_suite(
         return folder / Path(location).expanduser()
 
     def read(corpus: Corpus) -> list[Recording]:
-        if built_in == "librispeech":
+        if built_in in LIBRISPEECH_SUITES:
             root = data or fetch_librispeech(downloads_folder())
             return standard_subset(root, corpus.path)  # type: ignore[arg-type]
         noisy = locate(corpus.noisy) if corpus.noisy else None
@@ -161,6 +166,12 @@ def make_suite(
     babble, training = split_background(background)
     if settings.speech.noisy:
         roles, training = replace(roles, test=with_offsets(roles.test)), with_offsets(training)
+    conditions = conditions_of(settings, has_babble=bool(babble))
+    steps, room_paths = steps_in(conditions), list(map(locate, settings.rooms))
+    rooms, not_rooms = room_responses(room_paths) if REVERB in steps else (sound_files(room_paths), [])
+    noises = {noise.name: sound_files([locate(noise.path)]) for noise in settings.noises or () if noise.path}
+    for name in sorted(noises.keys() & {step.noise for step in steps}):
+        _refuse_short_noise(name, noises[name], roles.test)
     return Suite(
         name=settings.name or locate(settings.speech.noisy or settings.speech.path).resolve().name,
         settings=settings,
@@ -170,9 +181,10 @@ def make_suite(
         trials=trials,
         babble=babble,
         training=training,
-        conditions=conditions_of(settings, has_babble=bool(babble)),
-        noises={n.name: _sound_files([locate(n.path)]) for n in settings.noises or () if n.path},
-        rooms=_sound_files([locate(room) for room in settings.rooms]),
+        conditions=conditions,
+        noises=noises,
+        rooms=rooms,
+        not_rooms=not_rooms,
     )
 
 
@@ -197,7 +209,7 @@ def _cast(
     if paired and (anonymous or not asks_for_enrolment):
         settings = settings.model_copy(update={"enrolment_utterances": 0})
     roles = assign_roles(speech, settings)
-    if not settings.background and (not paired or roles.enrolments or settings.names_built_in_noise):
+    if not settings.background and (not paired or roles.enrolments or names_built_in_noise(settings)):
         roles, background = set_aside(roles)
     if paired:
         pairs = roles.test if settings.utterances_per_speaker else list(inspected(speech).values())
@@ -205,13 +217,11 @@ def _cast(
     return roles, all_trials(roles, text_dependent=settings.text_dependent), background
 
 
-def _sound_files(paths: Sequence[Path]) -> list[SoundFile]:
-    found = []
-    for path in paths:
-        files = audio_files(path) if path.is_dir() else [path]
-        if not files:
-            raise SuiteError(f"{path} holds no audio files.")
-        for file in files:
-            facts = inspect_file(file, audio_memo())
-            found.append(SoundFile(file, facts.digest, facts.seconds))
-    return sorted(found, key=lambda file: file.digest)
+def _refuse_short_noise(name: str, files: Sequence[SoundFile], tested: Sequence[Utterance]) -> None:
+    longest, seconds = max(tested, key=lambda utterance: utterance.seconds), seconds_without_repeat(files)
+    if longest.seconds > seconds:
+        raise SuiteError(
+            f"The noise {name} would repeat under {longest.recording.id}, which lasts {longest.seconds:.1f} s. "
+            f"Half of each recording is kept for training, which leaves {seconds:.1f} s. Give it "
+            f"{int(2 * longest.seconds) + 1} s or more, in one file or in a folder."
+        )

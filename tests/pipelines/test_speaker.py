@@ -35,8 +35,8 @@ def demo(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MASKBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
         stimuli = Stimuli(load_suite("demo"))
-        for scene in stimuli.test_scene, stimuli.training_scene:
-            scene.clean = cache(scene.clean)
+        for simulator in stimuli.test_simulator, stimuli.training_simulator:
+            simulator.clean = cache(simulator.clean)
         yield stimuli
 
 
@@ -66,13 +66,13 @@ def on_call(number, output, otherwise):
     return lambda *_: output if next(calls) == number else otherwise
 
 
-def vectors(scene, utterances, condition=CLEAN):
-    found = np.array([spectrum(mb.Audio(scene.heard(u, condition), 16_000)) for u in utterances], float)
+def vectors(simulator, utterances, condition=CLEAN):
+    found = np.array([spectrum(mb.Audio(simulator.heard(u, condition), 16_000)) for u in utterances], float)
     return normalize(found)
 
 
-def models(scene, enrolments):
-    return normalize([vectors(scene, utterances).mean(axis=0) for utterances in enrolments])
+def models(simulator, enrolments):
+    return normalize([vectors(simulator, utterances).mean(axis=0) for utterances in enrolments])
 
 
 def eer(stimuli, scores):
@@ -81,8 +81,8 @@ def eer(stimuli, scores):
 
 
 def test_embeddings_are_averaged_and_scored_by_cosine_in_the_order_of_any_trial_list(demo):
-    roles, scene = demo.suite.roles, demo.test_scene
-    cosines = vectors(scene, roles.test, TELEPHONE) @ models(scene, roles.enrolments).T
+    roles, simulator = demo.suite.roles, demo.test_simulator
+    cosines = vectors(simulator, roles.test, TELEPHONE) @ models(simulator, roles.enrolments).T
     trials = demo.suite.trials.select(np.random.default_rng(0).permutation(576)[:60])
     record = run(spectrum, changed(demo, trials=trials), TELEPHONE)
     assert (record.system, record.condition, record.repeatable) == ("mine", "telephone", True)
@@ -380,12 +380,12 @@ def test_normalisation_follows_its_definition(demo, norm):
         5 if norm == "as" else None,
     )
     tests, enrolled = (
-        vectors(demo.test_scene, roles.test, TELEPHONE),
-        models(demo.test_scene, roles.enrolments),
+        vectors(demo.test_simulator, roles.test, TELEPHONE),
+        models(demo.test_simulator, roles.enrolments),
     )
-    impostors = vectors(demo.training_scene, background.tests, TELEPHONE if norm == "h" else CLEAN)
+    impostors = vectors(demo.training_simulator, background.tests, TELEPHONE if norm == "h" else CLEAN)
     z = standardised(tests @ enrolled.T, impostors @ enrolled.T, 0, top)
-    t = standardised(tests @ enrolled.T, tests @ models(demo.training_scene, background.models).T, 1, top)
+    t = standardised(tests @ enrolled.T, tests @ models(demo.training_simulator, background.models).T, 1, top)
     expected = {"z": z, "h": z, "t": t}.get(norm, (z + t) / 2)
     mine = task(spectrum, demo, norm=norm, cohort_size=5)
     mine.run(CLEAN, silent)
@@ -433,10 +433,10 @@ def test_calibration_is_one_line_that_lowers_cllr(demo, norm):
 
 
 def test_calibration_keeps_both_speakers_of_a_trial_out_of_its_cohort(demo, monkeypatch):
-    background, scene, fitted_on = Cohort.of(demo.suite, demo.suite.training), demo.training_scene, []
+    background, simulator, fitted_on = Cohort.of(demo.suite, demo.suite.training), demo.training_simulator, []
     monkeypatch.setattr(backend, "linear_calibration", lambda *classes: fitted_on.extend(classes) or (1, 0))
     run(spectrum, demo, norm="s", calibrate=True)
-    scores = models(scene, background.models) @ vectors(scene, background.tests).T
+    scores = models(simulator, background.models) @ vectors(simulator, background.tests).T
     of_model, of_test = (cohort.speakers_of(part) for part in (background.model_heads, background.tests))
     for trials, found in zip(background.trials(), fitted_on, strict=True):
         for (m, t), score in zip(np.argwhere(trials)[::7], found[::7], strict=True):

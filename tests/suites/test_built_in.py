@@ -79,5 +79,5 @@ def test_the_demo_fingerprint_is_the_same_everywhere(demo):
 @pytest.mark.parametrize("name", GOLDEN)
 def test_stimuli_do_not_drift(demo, name):
     condition = next(c for conditions in demo.suite.conditions.values() for c in conditions if c.name == name)
-    samples = demo.test_scene.heard(demo.suite.roles.test[0], condition)
+    samples = demo.test_simulator.heard(demo.suite.roles.test[0], condition)
     assert samples[[9000, 18_000, 27_000]] == pytest.approx(GOLDEN[name], abs=2e-4)

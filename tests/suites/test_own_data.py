@@ -176,13 +176,13 @@ def test_training_and_test_share_no_sample_of_a_noise_recording(speech, tmp_path
     )
     stimuli = Stimuli(load_suite(str(suite_file(tmp_path, "speech: c\nnoises: {name: hum, path: hum.wav}"))))
     condition = stimuli.suite.conditions["mask"][0]
-    for scene, utterances, hertz in (
-        (stimuli.training_scene, stimuli.suite.training, 500),
-        (stimuli.test_scene, stimuli.suite.roles.test, 2000),
+    for simulator, utterances, hertz in (
+        (stimuli.training_simulator, stimuli.suite.training, 500),
+        (stimuli.test_simulator, stimuli.suite.roles.test, 2000),
     ):
         for utterance in utterances:
             power = (
-                np.abs(np.fft.rfft(scene.mix(utterance, condition, scene.clean(utterance)).noise, 160_000))
+                np.abs(np.fft.rfft(simulator.mix(utterance, condition, simulator.clean(utterance)).noise, 160_000))
                 ** 2
             )
             assert power[10 * (hertz - 100) : 10 * (hertz + 100)].sum() > 0.99 * power.sum()
@@ -206,7 +206,7 @@ def test_own_noise_room_and_trial_list(speech, tmp_path, real_data):
     } == {(label, ids[a], ids[b]) for label, a, b in listed}
     clean, *_, reverb = (next(stimuli.for_speakers(c)) for c in stimuli.suite.conditions["speaker"])
     assert np.array_equal(clean, soundfile.read(roles.test[0].recording.path)[0])
-    assert reverb == pytest.approx(stimuli.test_scene.prepared(roles.test[0]), abs=1e-5)
+    assert reverb == pytest.approx(stimuli.test_simulator.prepared(roles.test[0]), abs=1e-5)
     assert len(list(stimuli.for_masks(stimuli.suite.conditions["mask"][0]))) == 3
 
     (tmp_path / "key.txt").write_text(f"1 {ids[0]} {ids[6]}\n0 {ids[0]} {ids[7]}\n")

@@ -123,9 +123,8 @@ def _share(part: Any, whole: Any) -> float:
 
 def rate(name: str, label: str, direction: Direction, meaning: str, **rest: Any) -> Metric:
     """The declaration of a share of units."""
-    return Metric(
-        name=name, label=label, direction=direction, meaning=meaning, tolerance=0.01, version=2, **rest
-    )
+    declared = {"needs": "ideal_mask", "tolerance": 0.01, "version": 2, **rest}
+    return Metric(name=name, label=label, direction=direction, meaning=meaning, **declared)
 
 
 def _rates(seen: MaskObservation) -> Components:

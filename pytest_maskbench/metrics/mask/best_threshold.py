@@ -49,6 +49,7 @@ _METRIC = Metric(
     meaning="The gain above which a soft mask counts as keeping a unit.",
     unit="",
     highest=None,
+    needs="ideal_mask",
 )
 THRESHOLD = Measure(
     "mask_threshold",

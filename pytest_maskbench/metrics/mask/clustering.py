@@ -113,7 +113,7 @@ def _slopes(tables: Floats, predictors: Floats) -> Floats:
 
 def gamma_metric(name: str, label: str, meaning: str, **rest: Any) -> Metric:
     declared = {"direction": "none", "unit": "ratio", "highest": None, "version": 2, **rest}
-    return Metric(name=name, label=label, meaning=meaning, **declared)
+    return Metric(name=name, label=label, meaning=meaning, needs="ideal_mask", **declared)
 
 
 GAMMA = Measure(

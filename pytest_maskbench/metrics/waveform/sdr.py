@@ -42,6 +42,7 @@ _METRIC = Metric(
     lowest=-LIMIT_DB,
     highest=LIMIT_DB,
     prominent=True,
+    needs="degradation",
     tolerance=0.2,
     resolution=0.01,
     version=2,

@@ -43,6 +43,10 @@ def estoi(clean: Any, processed: Any, rate: int) -> float:
     return spectral_correlation(*_analyse_pair(clean, processed, rate))
 
 
+def has_enough_speech(clean: Floats, rate: int) -> bool:
+    return len(speech_frames(half_frames(clean, rate, np.dtype(np.float32)))) > pystoi_constants().N
+
+
 @dataclass(frozen=True, eq=False)
 class StoiReference:
     """Clean speech, analysed once, to score any number of processed versions of it."""

@@ -67,7 +67,7 @@ def _setting_of(stimuli: Stimuli) -> Setting:
     suite, rate = stimuli.suite, stimuli.suite.signal.rate
     models = suite.roles.enrolments
     enrolments = OnDemand(
-        lambda index: [as_audio(stimuli.test_scene.clean(u), rate, rate) for u in models[index]],
+        lambda index: [as_audio(stimuli.test_simulator.clean(u), rate, rate) for u in models[index]],
         range(len(models)),
     )
     return Setting(rate, stimuli.design.mask_trials, background_of(stimuli, rate), enrolments, stimuli.cached)

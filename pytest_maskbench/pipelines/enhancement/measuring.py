@@ -13,6 +13,7 @@ from pytest_maskbench.metrics.observation import MaskObservation
 from pytest_maskbench.pipelines.enhancement.instruments import Instruments
 from pytest_maskbench.pipelines.enhancement.outputs import Output
 from pytest_maskbench.pipelines.enhancement.thresholding import Thresholding
+from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.systems.faults import in_full, located_at
 
@@ -20,9 +21,9 @@ from pytest_maskbench.systems.faults import in_full, located_at
 class Measuring:
     """A measure that fails loses its own metrics, and nothing else."""
 
-    def __init__(self, stimuli: Stimuli, instruments: Instruments, threshold: float | None) -> None:
+    def __init__(self, stimuli: Stimuli, instruments: Instruments, threshold: float | None, condition: Condition) -> None:
         self._tested, self._design, self._instruments = stimuli.suite.roles.test, stimuli.design, instruments
-        self._measures = instruments.selection.measures
+        self._measures = [m for m in instruments.selection.measures if any(map(condition.defines, m.metrics))]
         self._thresholding = Thresholding(threshold, len(self._design.mask_utterances))
         self._has_masks: bool | None = None
         self._waiting: dict[str, list[Any]] = defaultdict(list)

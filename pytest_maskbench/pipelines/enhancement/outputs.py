@@ -63,7 +63,7 @@ class Outputs:
 
     def _of_mask(self, stimulus: Stimulus, returned: Returned) -> Output:
         grid, gains, length = self._presenter.grid, returned.array, len(stimulus.mix.mixture)
-        given = resample(stimulus.mix.mixture, self._rate, returned.rate)
+        given = stimulus.mix.resampled_mixture(self._rate, returned.rate)
         shape = grid.shape(len(given))
         self._refuse_other_shape(gains, shape)
         waveform = to_length(resample(grid.apply(given, gains), returned.rate, self._rate), length)

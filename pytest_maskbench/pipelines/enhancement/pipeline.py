@@ -43,7 +43,7 @@ class EnhancementPipeline:
 
     def run(self, condition: Condition, progress: Progress) -> Part:
         design, stimuli = self._stimuli.design, self._stimuli.for_masks(condition)
-        measuring = Measuring(self._stimuli, self._instruments, self._threshold)
+        measuring = Measuring(self._stimuli, self._instruments, self._threshold, condition)
         facts: dict[str, Any] = {"output_rate": self._stimuli.suite.signal.rate, "note": ""}
         shown = example_utterances(design) if condition.name == example_condition(design) else []
         examples = []

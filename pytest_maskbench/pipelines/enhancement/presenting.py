@@ -9,7 +9,7 @@ from pytest_maskbench.dsp.resampling import resample, resampled_length, to_lengt
 from pytest_maskbench.errors import SystemFailure
 from pytest_maskbench.metrics.observation import Truth
 from pytest_maskbench.suites.conditions.pairs import read_pair
-from pytest_maskbench.suites.conditions.scene import Mix
+from pytest_maskbench.suites.conditions.simulator import Mix
 from pytest_maskbench.suites.stimuli import Stimuli, Stimulus
 from pytest_maskbench.suites.suite import Suite
 from pytest_maskbench.systems.declaration import Options
@@ -48,7 +48,7 @@ class Presenter:
                 speech, noise, self.grid, criterion_db, analysed.ideal.copy() if analysed else None
             )
         return Mixture(
-            resample(mix.mixture, *rates),
+            mix.resampled_mixture(*rates).copy(),
             self.rate,
             self.grid,
             criterion_db,
@@ -60,16 +60,16 @@ class Presenter:
 
 def training_mixes(stimuli: Stimuli) -> OnDemand[Mix]:
     """Every training utterance in every mask condition, shuffled so that any slice is a fair sample."""
-    suite, scene = stimuli.suite, stimuli.training_scene
+    suite, simulator = stimuli.suite, stimuli.training_simulator
     pairs = [
         (utterance, condition)
         for utterance in suite.training
         for condition in sorted(suite.conditions["mask"], key=lambda condition: condition.name)
-        if scene.can_make(utterance, condition)
+        if simulator.can_make(utterance, condition)
     ]
-    pairs.sort(key=lambda pair: scene.seed(*pair))
+    pairs.sort(key=lambda pair: simulator.seed(*pair))
 
-    return OnDemand(lambda index: scene.mix(*pairs[index]), range(len(pairs)))
+    return OnDemand(lambda index: simulator.mix(*pairs[index]), range(len(pairs)))
 
 
 def training_examples(stimuli: Stimuli, presenter: Presenter) -> OnDemand[Mixture]:

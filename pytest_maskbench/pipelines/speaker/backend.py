@@ -70,7 +70,7 @@ class Backend:
         """Score the enrolled models against the cohort, in the condition itself for H-norm."""
         channel = condition if self._options.norm == "h" else _CLEAN
         if self._by_model and channel.name not in self._model_moments:
-            tests = [u for u in self._cohort.tests if self._stimuli.training_scene.can_make(u, channel)]
+            tests = [u for u in self._cohort.tests if self._stimuli.training_simulator.can_make(u, channel)]
             scores = self._cohort_scores(self._models, tests, channel, progress)
             with located("normalisation"):
                 self._model_moments[channel.name] = cohort_moments(scores, self._top)
@@ -145,5 +145,5 @@ class Backend:
     def _audio(self, utterance: Utterance, channel: Condition) -> Audio:
         rate = self._stimuli.suite.signal.rate
         return as_audio(
-            self._stimuli.training_scene.heard(utterance, channel), rate, self._options.rate or rate
+            self._stimuli.training_simulator.heard(utterance, channel), rate, self._options.rate or rate
         )

@@ -42,7 +42,7 @@ def background_of(
 
     def make(index: int) -> LabelledAudio:
         speaker, utterance = labelled[index]
-        audio = as_audio(stimuli.training_scene.clean(utterance), stimuli.suite.signal.rate, rate)
+        audio = as_audio(stimuli.training_simulator.clean(utterance), stimuli.suite.signal.rate, rate)
         return LabelledAudio(audio.samples, rate, speaker, utterance.recording.text)
 
     return OnDemand(make, range(len(labelled)))

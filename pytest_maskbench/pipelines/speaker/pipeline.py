@@ -113,7 +113,7 @@ class SpeakerPipeline:
         )
 
     def _clean(self, utterance: Utterance) -> Audio:
-        return self._audio(self._stimuli.test_scene.clean(utterance))
+        return self._audio(self._stimuli.test_simulator.clean(utterance))
 
     def _audio(self, samples: Floats) -> Audio:
         return as_audio(samples, self._stimuli.suite.signal.rate, self._rate)
