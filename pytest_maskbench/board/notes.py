@@ -90,7 +90,9 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             "for STOI, and are left out for every mask estimator and enhancer."
         )
     if design.not_rooms:
-        notes.append(f"Files in the suite's rooms that are no room responses are left out: {design.not_rooms}.")
+        notes.append(
+            f"Left out of the suite's rooms, as not room responses: {design.not_rooms} of the files."
+        )
     if masks:
         notes += _notes_on_pairs(design)
     trials = design.trials

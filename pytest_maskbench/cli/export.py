@@ -13,7 +13,7 @@ from pytest_maskbench.threads import one_thread
 
 
 def add_arguments(command: ArgumentParser) -> None:
-    command.add_argument("--suite", default="demo", metavar="NAME", help="demo, librispeech or a YAML file")
+    command.add_argument("--suite", default="demo", metavar="NAME", help="a built-in suite or a YAML file")
     command.add_argument("--training", type=count, metavar="N", help="at most N training pairs")
     command.add_argument("--units", action="store_true", help="also unit energies and ideal masks, as .mat")
     add_data(command)

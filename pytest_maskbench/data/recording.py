@@ -28,6 +28,7 @@ class Recording:
     start: float | None = None  # seconds into the file
     end: float | None = None
     noisy_path: Path | None = None
+    channel: int | None = None  # counted from 0; without one, the channels are averaged
     attributes: Attributes = NO_ATTRIBUTES  # the other columns of its corpus's table, by lower-case name
 
 

@@ -47,9 +47,14 @@ class Threshold:
             (system.name, condition)
             for system in results.systems
             if self._applies_to(system, results) and results.was_run(system)
-            for condition in ([ALL] if self.conditions == ALL else results.suite.condition_names(system.task))
+            for condition in self._candidates(system, results)
             if _fits(self.conditions, condition)
         ]
+
+    def _candidates(self, system: SystemInfo, results: Results) -> list[str]:
+        """A pattern passes over the conditions in which the metric has no meaning."""
+        metric = results.metrics[self.metric]
+        return [ALL] if self.conditions == ALL else results.suite.condition_names(system.task, metric)
 
     def _applies_to(self, system: SystemInfo, results: Results) -> bool:
         named = any(_fits(self.systems, name) for name in (system.name, system.name.partition("(")[0]))

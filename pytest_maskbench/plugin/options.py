@@ -13,7 +13,7 @@ _SWITCHES = {
     "evidence": "put two of your own recordings on the page (built-in suites always do)",
 }
 _VALUES = {
-    "suite": ("NAME", "demo (the default), librispeech, or a YAML file"),
+    "suite": ("NAME", "demo (the default), librispeech, librispeech-rooms, or a YAML file"),
     "data": ("DIR", "a folder that holds LibriSpeech/, instead of downloading it"),
     "out": ("DIR", f"where the results go (default: {DEFAULT_OUTPUT})"),
     "baseline": ("FILE", "fail on a loss against this results.json"),

@@ -16,10 +16,10 @@ from pytest_maskbench.errors import SuiteError
 from pytest_maskbench.messages import suggestion
 from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.suites.conditions.naming import conditions_of, names_built_in_noise, steps_in
+from pytest_maskbench.suites.conditions.pairs import with_offsets
 from pytest_maskbench.suites.conditions.recorded_noise import seconds_without_repeat
 from pytest_maskbench.suites.conditions.room import REVERB
 from pytest_maskbench.suites.conditions.sound_files import SoundFile, room_responses, sound_files
-from pytest_maskbench.suites.conditions.pairs import with_offsets
 from pytest_maskbench.suites.design import Condition, Signal
 from pytest_maskbench.suites.roles import (
     Roles,
@@ -37,7 +37,7 @@ from pytest_maskbench.suites.utterance import Utterance, by_speaker, inspected
 # Raise this with any change to the samples that a system receives; golden tests hold it.
 STIMULUS_VERSION = 1
 LIBRISPEECH_FINGERPRINT = "806d3d0c12a6d103"
-LIBRISPEECH_SUITES = {"librispeech": LIBRISPEECH_FINGERPRINT, "librispeech-rooms": "TBD"}
+LIBRISPEECH_SUITES = {"librispeech": LIBRISPEECH_FINGERPRINT, "librispeech-rooms": "2b5918473eeb2f37"}
 BUILT_IN = {
     "demo": "synthetic speech that comes with the package; illustrative only",
     "librispeech": "LibriSpeech test-clean, with dev-clean as background; downloads 685 MB once",
@@ -221,7 +221,7 @@ def _refuse_short_noise(name: str, files: Sequence[SoundFile], tested: Sequence[
     longest, seconds = max(tested, key=lambda utterance: utterance.seconds), seconds_without_repeat(files)
     if longest.seconds > seconds:
         raise SuiteError(
-            f"The noise {name} would repeat under {longest.recording.id}, which lasts {longest.seconds:.1f} s. "
-            f"Half of each recording is kept for training, which leaves {seconds:.1f} s. Give it "
-            f"{int(2 * longest.seconds) + 1} s or more, in one file or in a folder."
+            f"The noise {name} would repeat under {longest.recording.id}, which lasts "
+            f"{longest.seconds:.1f} s. Half of each recording is kept for training, which leaves "
+            f"{seconds:.1f} s. Give it {int(2 * longest.seconds) + 1} s or more, in one file or in a folder."
         )

@@ -47,11 +47,28 @@ def test_the_telephone_band(hertz, low, high):
     assert low < decibels(channels.telephone(0.1 * tone(hertz), RATE), 0.1 * tone(hertz)) < high
 
 
-def test_the_room_decays_by_60_db_in_its_reverberation_time():
-    response = channels.room_response(RATE, np.random.default_rng(0))
-    remaining = 10 * np.log10(np.cumsum(response[::-1] ** 2)[::-1])
-    assert remaining[RATE // 10] - remaining[4 * RATE // 10] == pytest.approx(30, abs=1.5)
+@pytest.mark.parametrize("rate", [8000, 16_000, 48_000])
+def test_the_room_has_its_reverberation_time(rate):
+    """T30 of ISO 3382: a line through the backward integral, from 5 to 35 dB down."""
+    response = channels.room_response(rate, np.random.default_rng(0))
+    remaining = 10 * np.log10(np.cumsum(response[::-1] ** 2)[::-1] / np.sum(response**2))
+    fitted = np.flatnonzero((remaining < -5) & (remaining > -35))
+    assert -60 / np.polyfit(fitted / rate, remaining[fitted], 1)[0] == pytest.approx(0.6, rel=0.05)
     assert np.sum(response[1:] ** 2) == pytest.approx(response[0] ** 2)
+
+
+@pytest.mark.parametrize(("t60", "seconds"), [(0.05, 1), (0.3, 0.25), (1, 0.25), (1, 10), (6, 8)])
+@pytest.mark.parametrize("silence", [0, 2])
+def test_a_response_dies_away_even_if_late_noisy_or_cut_short(t60, seconds, silence):
+    rng, time = np.random.default_rng(0), np.arange(seconds * RATE) / RATE
+    response = np.r_[np.zeros(silence * RATE), 5, rng.standard_normal(len(time)) * 10 ** (-3 * time / t60)]
+    assert channels.dies_away(response + 0.003 * rng.standard_normal(len(response)), RATE)
+
+
+@pytest.mark.parametrize("seconds", [0.5, 2, 30])
+def test_lasting_noise_does_not_die_away(seconds):
+    draws = np.random.default_rng(0).standard_normal((10, int(seconds * RATE)))
+    assert not any(channels.dies_away(draw, RATE) for draw in draws)
 
 
 def test_a_room_response_adds_no_delay():

@@ -3,7 +3,7 @@ import pytest
 
 from pytest_maskbench.pipelines.enhancement.presenting import training_mixes
 from pytest_maskbench.suites.stimuli import Stimuli
-from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, load_suite
+from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, LIBRISPEECH_SUITES, load_suite
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +20,12 @@ def test_librispeech_is_the_standard_suite(real_data):
     enrolled = {(u.speaker, u.recording.session) for model in suite.roles.enrolments for u in model}
     assert not enrolled & {(u.speaker, u.recording.session) for u in suite.roles.test}
     assert suite.fingerprint == LIBRISPEECH_FINGERPRINT
+
+
+def test_librispeech_rooms_has_the_same_recordings_in_other_conditions(real_data):
+    rooms, standard = (load_suite(name, real_data) for name in ("librispeech-rooms", "librispeech"))
+    assert (rooms.roles, rooms.training) == (standard.roles, standard.training)
+    assert rooms.fingerprint == LIBRISPEECH_SUITES["librispeech-rooms"] != standard.fingerprint
 
 
 def test_the_standard_conditions(demo):

@@ -168,10 +168,10 @@ def test_too_little_speech_is_left_out_for_every_system_and_counted(project, spe
 
 def test_training_and_test_share_no_sample_of_a_noise_recording(speech, tmp_path):
     tree(speech, tmp_path)
-    time = np.arange(44_100 * 4) / 44_100
+    time = np.arange(44_100 * 72) / 44_100
     soundfile.write(
         tmp_path / "hum.wav",
-        np.tile(np.sin(2 * np.pi * np.where(time < 2, 500, 2000) * time), (2, 1)).T / 2,
+        np.tile(np.sin(2 * np.pi * np.where(time < 36, 500, 2000) * time), (2, 1)).T / 2,
         44_100,
     )
     stimuli = Stimuli(load_suite(str(suite_file(tmp_path, "speech: c\nnoises: {name: hum, path: hum.wav}"))))
@@ -182,7 +182,11 @@ def test_training_and_test_share_no_sample_of_a_noise_recording(speech, tmp_path
     ):
         for utterance in utterances:
             power = (
-                np.abs(np.fft.rfft(simulator.mix(utterance, condition, simulator.clean(utterance)).noise, 160_000))
+                np.abs(
+                    np.fft.rfft(
+                        simulator.mix(utterance, condition, simulator.clean(utterance)).noise, 160_000
+                    )
+                )
                 ** 2
             )
             assert power[10 * (hertz - 100) : 10 * (hertz + 100)].sum() > 0.99 * power.sum()
@@ -219,9 +223,7 @@ def test_a_trial_list_gives_a_model_the_files_unchanged(project, speech):
     ids = [path.relative_to(project.path / "c").as_posix() for path in paths]
     listed = [(1, 0, 2), (0, 0, 6), (1, 4, 6), (0, 4, 3)]
     (project.path / "key.txt").write_text("".join(f"{label} {ids[a]} {ids[b]}\n" for label, a, b in listed))
-    project.suite = suite_file(
-        project.path, "speech: c\ntrials: key.txt\nnoises: []\nspeaker_conditions: clean"
-    )
+    project.suite = suite_file(project.path, "speech: c\ntrials: key.txt\nspeaker_conditions: clean")
     project.bench(LOG, """
         @mb.speaker_model
         def spy(audio):

@@ -24,6 +24,22 @@ def test_conditions_are_named_by_noise_and_snr():
 
 
 @pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("conditions: [clean, reverb + ssn_+5.0dB]", ["clean", "reverb+ssn_5dB"]),
+        ("conditions: clipped\nsnrs_db: 0", ["babble_0dB", "ssn_0dB", "modulated_0dB", "clipped"]),
+        ("conditions: [clean, ssn_0dB]\nnoises: ssn", ["ssn_-5dB", "ssn_0dB", "ssn_5dB", "clean"]),
+        (
+            "conditions: cafe_3dB+telephone\nnoises: {name: cafe, path: c}\nsnrs_db: []",
+            ["cafe_3dB+telephone"],
+        ),
+    ],
+)
+def test_conditions_replace_the_default_noises_and_stand_beside_those_asked_for(text, names):
+    assert [c.name for c in conditions(f"speech: a\n{text}")["mask"]] == names
+
+
+@pytest.mark.parametrize(
     "saved",
     [
         PLAIN.encode("utf-8-sig"),
@@ -55,6 +71,12 @@ def test_values_stay_as_written():
         ("speech: a\nsnrs_db: [0, -0.0]", "babble_0dB is listed twice"),
         ("speech: a\nsnrs_db: [nan]", "snrs_db"),
         ("speech: a\nspeaker_conditions: [telefone]", "Did you mean 'telephone'"),
+        ("speech: a\nconditions: [reverb+bable_5dB]", r"conditions: .* in 'reverb\+bable_5dB'.*babble_0dB"),
+        ("speech: a\nconditions: [reverb+]", "unknown condition ''"),
+        ("speech: a\nconditions: [paired]", "unknown condition 'paired'"),
+        ("speech: a\nconditions: [clean+reverb]", "stands alone"),
+        ("speech: a\nconditions: [ssn_0dB+ssn_5dB]", "ssn twice"),
+        ("speech: a\nconditions: [reverb+ssn_5dB, reverb + ssn_+5.0dB]", "listed twice"),
         ("speech: a\nspeech: b", "line 2.*given twice"),
         ("speech: a\nrate: 8000\ngrid: {high: 8000}", "at most 4000 Hz"),
         ("speech: [a", "not valid YAML"),

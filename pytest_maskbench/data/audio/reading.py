@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,9 @@ AUDIO_SUFFIXES = frozenset(
     {".aif", ".aifc", ".aiff", ".au", ".caf", ".flac", ".mp3", ".nist"}
     | {".oga", ".ogg", ".opus", ".rf64", ".sph", ".w64", ".wav", ".wave"}
 )
+UNDECODABLE_SUFFIXES = frozenset({".aac", ".m4a", ".wma"})
 
+_ID_SUFFIXES = AUDIO_SUFFIXES | UNDECODABLE_SUFFIXES
 _BLOCK_FRAMES = 2**20
 _UNKNOWN_FRAMES = 2**63 - 1
 # Segment times are often rounded up past the end of their file. Kaldi allows the same margin.
@@ -30,11 +32,16 @@ _OVERSHOOT_SECONDS = 0.5
 
 
 def read_audio(
-    path: Path, rate: int | None = None, *, start: float | None = None, end: float | None = None
+    path: Path,
+    rate: int | None = None,
+    *,
+    start: float | None = None,
+    end: float | None = None,
+    channel: int | None = None,
 ) -> tuple[NDArray[np.float32], int]:
     """Mono samples from `start` to `end` seconds, and their rate: `rate`, or else the file's own."""
     with open_audio(path) as sound:
-        samples = np.concatenate(list(mono_blocks(sound, path, frame_span(sound, path, start, end))))
+        samples = np.concatenate(list(mono_blocks(sound, path, frame_span(sound, path, start, end), channel)))
         own_rate = sound.samplerate
     if rate is None or rate == own_rate:
         return samples, own_rate
@@ -43,7 +50,15 @@ def read_audio(
 
 def read_recording(recording: Recording, rate: int) -> NDArray[np.float32]:
     """The clean samples of one utterance, at `rate`."""
-    return read_audio(recording.path, rate, start=recording.start, end=recording.end)[0]
+    return read_audio(
+        recording.path, rate, start=recording.start, end=recording.end, channel=recording.channel
+    )[0]
+
+
+def without_suffix(name: str) -> str:
+    """An id without its audio suffix, if it has one."""
+    stem, dot, suffix = name.rpartition(".")
+    return stem if (dot + suffix).lower() in _ID_SUFFIXES else name
 
 
 def audio_files(folder: Path) -> list[Path]:
@@ -83,6 +98,11 @@ def open_audio(path: Path) -> Iterator[soundfile.SoundFile]:
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from None
     except soundfile.LibsndfileError as error:
+        if _is_shortened(path):
+            raise DataError(
+                f"{path} is SPHERE compressed with Shorten, which cannot be decoded here. "
+                "Convert it with `sph2pipe -f wav IN.sph OUT.wav`."
+            ) from None
         raise DataError(
             f"{path} is truncated, damaged or not audio ({error.error_string.rstrip('.')}). "
             "Copy it again, or convert it to WAV or FLAC."
@@ -102,8 +122,12 @@ def frame_span(sound: soundfile.SoundFile, path: Path, start: float | None, end:
     )
 
 
-def mono_blocks(sound: soundfile.SoundFile, path: Path, span: range) -> Iterator[NDArray[np.float32]]:
-    """Decode a span piece by piece, so that only the mean of the channels is ever held whole."""
+def mono_blocks(
+    sound: soundfile.SoundFile, path: Path, span: range, channel: int | None = None
+) -> Iterator[NDArray[np.float32]]:
+    """Decode a span piece by piece, so that only one channel, or the mean of all, is ever held whole."""
+    if channel is not None and channel >= sound.channels:
+        raise DataError(f"{path} has no channel {channel}: it has {sound.channels}, counted from 0.")
     if span.start:
         sound.seek(span.start)
     # soundfile seeks after each read, and a seek disturbs the MP3 decoder.
@@ -113,6 +137,8 @@ def mono_blocks(sound: soundfile.SoundFile, path: Path, span: range) -> Iterator
         block = sound.read(wanted, dtype="float32")
         if len(block) < wanted:
             raise _truncated(path)
+        if channel is not None and block.ndim > 1:
+            block = block[:, channel]
         if not np.isfinite(block).all():
             raise DataError(f"{path} has non-finite samples (NaN or infinity). Write it again, or remove it.")
         yield block if block.ndim == 1 else block.mean(axis=1, dtype=np.float64).astype(np.float32)
@@ -134,6 +160,12 @@ def _open(path: Path) -> soundfile.SoundFile:
             io.BytesIO(path.read_bytes().replace(b"data\0\0\0\0", b"data\xff\xff\xff\xff", 1))
         )
     return sound
+
+
+def _is_shortened(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return (header := file.read(1024)).startswith(b"NIST_1A") and b"embedded-shorten" in header
+    return False
 
 
 def _check_header(sound: soundfile.SoundFile, path: Path) -> None:

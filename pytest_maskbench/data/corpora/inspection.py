@@ -41,6 +41,7 @@ class _Clip(NamedTuple):
     path: Path
     start: float | None = None
     end: float | None = None
+    channel: int | None = None
     is_utterance: bool = True
 
 
@@ -48,7 +49,13 @@ def inspect_recordings(recordings: Iterable[Recording], memo: Path | None) -> li
     """The facts of each recording, or one DataError that names those that cannot be used."""
     recordings = list(recordings)
     found = _inspect(
-        [_Clip(path, r.start, r.end) for r in recordings for path in (r.path, r.noisy_path) if path], memo
+        [
+            _Clip(path, r.start, r.end, r.channel)
+            for r in recordings
+            for path in (r.path, r.noisy_path)
+            if path
+        ],
+        memo,
     )
     facts, faults = [], []
     for recording in recordings:
@@ -63,17 +70,17 @@ def inspect_recordings(recordings: Iterable[Recording], memo: Path | None) -> li
     return facts
 
 
-def inspect_file(path: Path, memo: Path | None) -> AudioFacts:
+def inspect_file(path: Path, memo: Path | None, channel: int | None = None) -> AudioFacts:
     """The facts of a noise recording or a room response, which may be short, long or faint."""
-    clip = _Clip(Path(path), is_utterance=False)
+    clip = _Clip(Path(path), channel=channel, is_utterance=False)
     return _or_raise(_inspect([clip], memo)[clip])
 
 
 def _facts_of(recording: Recording, found: dict[_Clip, AudioFacts | str]) -> AudioFacts:
-    clean = _or_raise(found[_Clip(recording.path, recording.start, recording.end)])
+    clean = _or_raise(found[_Clip(recording.path, recording.start, recording.end, recording.channel)])
     if recording.noisy_path is None:
         return clean
-    noisy = _or_raise(found[_Clip(recording.noisy_path, recording.start, recording.end)])
+    noisy = _or_raise(found[_Clip(recording.noisy_path, recording.start, recording.end, recording.channel)])
     if clean.rate != noisy.rate or abs(clean.seconds - noisy.seconds) > PAIR_SLACK_SECONDS:
         a, b = (f"{round(f.seconds * f.rate)} samples at {f.rate} Hz" for f in (clean, noisy))
         raise DataError(
@@ -123,13 +130,15 @@ def _decode(clip: _Clip) -> AudioFacts:
         if clip.is_utterance:
             _check_length(path, seconds)
         digest, low, high = hashlib.sha256(f"{rate} Hz\n".encode()), math.inf, -math.inf
-        for block in mono_blocks(sound, path, span):
+        for block in mono_blocks(sound, path, span, clip.channel):
             digest.update((block + 0.0).astype("<f4", copy=False).data)  # adding zero turns -0 into 0
             low, high = min(low, float(block.min())), max(high, float(block.max()))
         if sound.subtype.startswith(_LOSSY_CODECS):
             with path.open("rb") as file:
                 digest = hashlib.sha256(hashlib.file_digest(file, "sha256").digest())
             digest.update(f"{clip.start or 0.0:.6f} to {clip.end or math.inf:.6f}".encode())
+            if clip.channel is not None and sound.channels > 1:
+                digest.update(f" in channel {clip.channel}".encode())
     if high - low <= _DITHER_RANGE if clip.is_utterance else high == low == 0:
         raise DataError(f"{path} is silent. Remove it.")
     return AudioFacts(digest.hexdigest(), seconds, rate)

@@ -72,7 +72,9 @@ def errors_by_channel(counts: Sequence[Mapping[str, Array]]) -> tuple[Floats, Fl
 
 
 def _metric(name: str, label: str, meaning: str, **rest: Any) -> Metric:
-    return Metric(name=name, label=label, direction="none", meaning=meaning, needs="ideal_mask", version=2, **rest)
+    return Metric(
+        name=name, label=label, direction="none", meaning=meaning, needs="ideal_mask", version=2, **rest
+    )
 
 
 _REGION = {"unit": "units", "lowest": 1, "highest": None}

@@ -21,9 +21,12 @@ from pytest_maskbench.systems.faults import in_full, located_at
 class Measuring:
     """A measure that fails loses its own metrics, and nothing else."""
 
-    def __init__(self, stimuli: Stimuli, instruments: Instruments, threshold: float | None, condition: Condition) -> None:
+    def __init__(
+        self, stimuli: Stimuli, instruments: Instruments, threshold: float | None, condition: Condition
+    ) -> None:
         self._tested, self._design, self._instruments = stimuli.suite.roles.test, stimuli.design, instruments
         self._measures = [m for m in instruments.selection.measures if any(map(condition.defines, m.metrics))]
+        self._wanted = {name for name, m in instruments.selection.metrics.items() if condition.defines(m)}
         self._thresholding = Thresholding(threshold, len(self._design.mask_utterances))
         self._has_masks: bool | None = None
         self._waiting: dict[str, list[Any]] = defaultdict(list)
@@ -61,14 +64,13 @@ class Measuring:
         for seen in self._thresholding.masks():
             self._offer(seen)
             self.threshold = seen.threshold
-        wanted = self._instruments.selection.metrics
         fields: dict[str, Any] = {"values": {}, "counts": {}, "totals": {}, "notes": {}}
         for measure in self._measures:
             if taken := self._taken.get(measure.name):
                 if measure.summarise:
                     totals = measure.summarise(taken).items()
                     fields["totals"] |= {
-                        k: value for k, value in totals if k in wanted and np.isfinite(value)
+                        k: value for k, value in totals if k in self._wanted and np.isfinite(value)
                     }
                 else:
                     self._pool(taken, fields)
@@ -78,17 +80,16 @@ class Measuring:
     def _pool(self, taken: Sequence[Components], fields: dict[str, Any]) -> None:
         """What any utterance lacks has no value, so that no utterance is dropped from a mean."""
         fields["notes"] |= dict.fromkeys(each[NOTE] for each in taken if NOTE in each)
-        wanted = self._instruments.selection.metrics
         for name in (name for name in taken[0] if name != NOTE and all(name in each for each in taken)):
             column = [each[name] for each in taken]
             if name == SCORES:
                 fields[SCORES] = np.concatenate(column)
             elif np.ndim(column[0]):
                 fields["counts"][name] = self._by_unit(np.array(column, np.int64))
-                if name in wanted and np.shape(column[0]) == (2,):
+                if name in self._wanted and np.shape(column[0]) == (2,):
                     with np.errstate(divide="ignore", invalid="ignore"):
                         fields["values"][name] = np.divide(*np.transpose(column)).astype(np.float32)
-            elif name in wanted:
+            elif name in self._wanted:
                 fields["values"][name] = np.array(column, np.float32)
 
     def _by_unit(self, counts: Array) -> Array:

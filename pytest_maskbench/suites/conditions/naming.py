@@ -30,7 +30,9 @@ def conditions_of(settings: SuiteFile, *, has_babble: bool) -> dict[Task, list[C
         return _each_once([_parse(key, name, [CLEAN, *paired], known) for name in names])
 
     grid = _each_once([noisy(noise, snr_db) for noise in noises for snr_db in settings.snrs_db])
-    masks = {c.name: c for c in (*parsed("", paired), *grid, *parsed("conditions", settings.conditions or ()))}
+    masks = {
+        c.name: c for c in (*parsed("", paired), *grid, *parsed("conditions", settings.conditions or ()))
+    }
     names = settings.speaker_conditions
     if names is None:
         names = [CLEAN, *(["babble_5dB", "babble_0dB"] if has_babble else []), "telephone", "reverb", *paired]

@@ -18,7 +18,9 @@ def noise_step(noise: str, snr_db: float) -> Step:
 
     def apply(signals: Signals, utterance: Utterance, simulator: "Simulator") -> Signals:
         source = simulator.recorded_noises.get(noise) or simulator.speech_noises
-        excerpt = source.excerpt(noise, utterance, len(signals.speech), simulator.rng(utterance.digest, noise))
+        excerpt = source.excerpt(
+            noise, utterance, len(signals.speech), simulator.rng(utterance.digest, noise)
+        )
         return replace(signals, noise=signals.noise + at_snr(signals.speech, excerpt, snr_db))
 
     def fingerprint(suite: "Suite") -> str | None:

@@ -92,7 +92,9 @@ class Simulator:
         signals = self._through(condition.steps, source, utterance)
         target, heard = signals.target * signals.gain, signals.heard
         noise = signals.speech - target + signals.noise
-        return Mix(target, noise, signals.gain, seed, heard=None if (target + noise == heard).all() else heard)
+        return Mix(
+            target, noise, signals.gain, seed, heard=None if (target + noise == heard).all() else heard
+        )
 
     def target(self, utterance: Utterance, condition: Condition) -> Floats:
         """What a system should give back, before any gain."""
