@@ -50,7 +50,7 @@ class RecordedNoise:
         """Where one recording runs out, another follows, so no sample is heard twice."""
         unused, pieces = self._files, []
         while length:
-            file = unused[rng.integers(len(unused))]
+            file = unused[int(rng.integers(len(unused)))]
             stretch = self._stretch(file)
             pieces.append(noise.excerpt(stretch, min(length, len(stretch)), rng))
             length -= len(pieces[-1])

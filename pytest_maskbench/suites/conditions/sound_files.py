@@ -33,7 +33,8 @@ def sound_files(paths: Sequence[Path]) -> list[SoundFile]:
 
 def room_responses(paths: Sequence[Path]) -> tuple[list[SoundFile], list[Path]]:
     """The responses, known by their first channel, and the files in folders that are something else."""
-    rooms, others = [], []
+    rooms: list[SoundFile] = []
+    others: list[Path] = []
     for path in paths:
         files = list(_found(path, channel=0))
         decaying = _dying_away(files)
