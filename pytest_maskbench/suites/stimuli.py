@@ -7,16 +7,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pytest_maskbench.arrays import Array, Floats
+from pytest_maskbench.arrays import Array, Bools, Floats
 from pytest_maskbench.data.cache.store import ArrayStore, source_digest
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER
+from pytest_maskbench.dsp.mixing import rms
 from pytest_maskbench.metrics.mask.agreement import ideal_mask
 from pytest_maskbench.metrics.observation import Truth
 from pytest_maskbench.metrics.waveform.stoi import has_enough_speech
 from pytest_maskbench.suites.conditions.naming import PAIRED
 from pytest_maskbench.suites.conditions.simulator import PREPARED, Mix, Simulator
 from pytest_maskbench.suites.design import Condition, Design, PairedCorpus
+from pytest_maskbench.suites.rescaling import rescaled_ideal_mask
 from pytest_maskbench.suites.suite import LIBRISPEECH_SUITES, STIMULUS_VERSION, Suite
 from pytest_maskbench.suites.trials import speaker_numbers
 from pytest_maskbench.threads import one_thread
@@ -87,7 +89,7 @@ class Stimuli:
     def for_masks(self, condition: Condition) -> Iterator[Stimulus]:
         """In the order of `design.mask_utterances`."""
         indices = self.design.mask_utterances.tolist()
-        store = self.cached(("mask", condition.name), lambda: (self._mixture(condition, i) for i in indices))
+        store = self.cached(("mask", condition.name), lambda: self._mixtures(condition, indices))
         for position, index in enumerate(indices):
             yield self._stimulus(condition, index, store.read(position))
 
@@ -154,17 +156,37 @@ class Stimuli:
             return {"usable": False}
         return {"usable": True, "target": target, "energy": self.suite.grid.energy(target)}
 
-    def _mixture(self, condition: Condition, index: int) -> dict[str, Any]:
-        grid, targets, simulator = self.suite.grid, self._targets(condition), self.test_simulator
-        prepared = _target(targets, index) if simulator.target_name(condition) == PREPARED else None
-        mix = simulator.mix(self.suite.roles.test[index], condition, prepared)
-        speech_energy = targets.read(index, "energy")[""] * mix.gain**2
-        return {
-            "gain": mix.gain,
-            "noise": mix.noise,
-            "energy": grid.energy(mix.mixture),
-            "ideal": ideal_mask(speech_energy, grid.energy(mix.noise), self.suite.signal.criterion_db),
-        } | ({} if mix.heard is None else {"heard": mix.heard})
+    def _mix(self, condition: Condition, index: int) -> Mix:
+        is_prepared = self.test_simulator.target_name(condition) == PREPARED
+        prepared = _target(self._targets(condition), index) if is_prepared else None
+        return self.test_simulator.mix(self.suite.roles.test[index], condition, prepared)
+
+    def _mixtures(self, condition: Condition, indices: Sequence[int]) -> Iterator[dict[str, Any]]:
+        """A noise is analysed once for all its SNRs."""
+        alike = [c for c in self.suite.conditions["mask"] if c.noise and c.noise == condition.noise]
+        if len(alike) < 2:
+            return (self._mixture(condition, index) for index in indices)
+        first, energy = min(alike, key=lambda each: each.name), self.suite.grid.energy
+        noises = (self._mix(first, index).noise for index in indices)
+        store = self.cached(
+            ("noise", first.name), lambda: ({"energy": energy(n), "rms": rms(n)} for n in noises)
+        )
+        return (self._mixture(condition, index, store.read(place)) for place, index in enumerate(indices))
+
+    def _mixture(
+        self, condition: Condition, index: int, noise: Mapping[str, Array] | None = None
+    ) -> dict[str, Any]:
+        """`noise` is the analysis of the same noise at another level."""
+        grid, criterion_db, mix = self.suite.grid, self.suite.signal.criterion_db, self._mix(condition, index)
+        speech_energy = self._targets(condition).read(index, "energy")[""] * mix.gain**2
+        ideal: Bools | None = None
+        if noise:
+            gain = rms(mix.noise) / float(noise["rms"])
+            ideal = rescaled_ideal_mask(speech_energy, noise["energy"], gain, criterion_db)
+        if ideal is None:
+            ideal = ideal_mask(speech_energy, grid.energy(mix.noise), criterion_db)
+        made = {"gain": mix.gain, "noise": mix.noise, "energy": grid.energy(mix.mixture), "ideal": ideal}
+        return made if mix.heard is None else made | {"heard": mix.heard}
 
 
 def spread(items: Sequence[T], count: int) -> list[T]:

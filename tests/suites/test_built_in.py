@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from pytest_maskbench.pipelines.enhancement.presenting import training_mixes
+from pytest_maskbench.suites.rescaling import rescaled_ideal_mask
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, LIBRISPEECH_SUITES, load_suite
 
@@ -52,6 +53,18 @@ def test_mixtures_have_their_snr_and_level_exactly(demo, index):
         assert 10 * np.log10(np.mean(mixture**2)) == pytest.approx(-26, abs=1e-4)
         assert mixture.dtype == np.float32
         assert np.array_equal(speech + noise, mixture)
+
+
+def test_one_analysis_of_a_noise_gives_the_ideal_mask_at_each_snr(demo):
+    energy = demo.suite.grid.energy
+    for stimulus in demo.for_masks(demo.suite.conditions["mask"][8]):
+        speech = energy(stimulus.truth.target) * stimulus.mix.gain**2
+        assert np.array_equal(stimulus.truth.ideal, speech > energy(stimulus.mix.noise) * 10**-0.5)
+
+
+@pytest.mark.parametrize(("lead", "expected"), [(1.001, [[True]]), (0.999, [[False]]), (1.000001, None)])
+def test_a_unit_within_rounding_of_the_criterion_is_not_decided_by_rescaling(lead, expected):
+    assert np.array_equal(rescaled_ideal_mask(np.float32([[40 * lead]]), np.float32([[1]]), 2, 10), expected)
 
 
 def test_modulated_noise_fluctuates_and_ssn_does_not(demo):

@@ -43,8 +43,9 @@ def derived_mask(output_energy: Any, mixture_energy: Any, criterion_db: float) -
 
 def derived_mask_of(seen: Observation) -> Bools:
     truth = seen.truth
-    energy = truth.energy if seen.waveform is truth.mixture else truth.grid.energy(seen.waveform)
-    return derived_mask(energy, truth.energy, truth.criterion_db)
+    if seen.waveform is truth.mixture:
+        return np.ones_like(truth.ideal)
+    return derived_mask(truth.grid.energy(seen.waveform), truth.energy, truth.criterion_db)
 
 
 def _masks(seen: Observation) -> tuple[Bools, Bools]:
