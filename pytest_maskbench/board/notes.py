@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pytest_maskbench.data.trials.model import ENOUGH_SPEAKERS
+from pytest_maskbench.messages import first_few
 from pytest_maskbench.metrics.speaker.details import INVERTED_EER
 from pytest_maskbench.results.model import Record, Results, Status, SystemInfo
 from pytest_maskbench.stats.estimate import Estimate
@@ -94,7 +95,7 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             f"Left out of the suite's rooms, as not room responses: {design.not_rooms} of the files."
         )
     if masks:
-        notes += _notes_on_pairs(design)
+        notes += _notes_on_pairs(design) + _notes_on_undefined(design)
     trials = design.trials
     speakers = len(set(design.speakers))
     if trials is None:
@@ -123,6 +124,15 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             "EER is same-session, which flatters it: target trials may share a session with their enrolment."
         )
     return notes
+
+
+def _notes_on_undefined(design: Design) -> list[str]:
+    subjects = {"ideal_mask": "Measures of a mask", "degradation": "Measures that need degraded speech"}
+    return [
+        f"{subject} are undefined in {first_few(names)}. Their means are over the other conditions."
+        for need, subject in subjects.items()
+        if (names := [c.name for c in design.conditions.get("mask", []) if need in c.lacks])
+    ]
 
 
 def _notes_on_pairs(design: Design) -> list[str]:

@@ -13,6 +13,7 @@ from pytest_maskbench.metrics.declaration import Metric, Task
 from pytest_maskbench.results.model import Status, SystemInfo
 from pytest_maskbench.stats.estimate import Estimate, critical_t
 from pytest_maskbench.stats.rate_interval import rate_interval
+from pytest_maskbench.suites.design import ALL
 from pytest_maskbench.systems.system import UNPROCESSED
 
 
@@ -116,7 +117,9 @@ def table_of(scoring: Scoring, task: Task, condition: str) -> Table:
     lead = next((metric for metric in ranked if metric.leads == task), next(iter(ranked), None))
     rows.sort(key=lambda row: (row.system.oracle, _place(row, lead)))
 
-    headline = [metric for metric in metrics if metric.headline]
+    # Means over different conditions can order systems differently though the metrics agree in each.
+    averaged = results.suite.conditions[task] if condition == ALL else []
+    headline = [metric for metric in metrics if metric.headline and all(c.defines(metric) for c in averaged)]
     flagged = {s: {m.name: found[s].get(m.name) for m in headline} for s in found}
     oracles = {system.name for system in systems if system.oracle}
     # A column that only the unprocessed row has would compare nothing.

@@ -5,11 +5,13 @@ import pytest
 import soundfile
 
 import pytest_maskbench as mb
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.cli import main
 from pytest_maskbench.suites.conditions import steps
 from pytest_maskbench.suites.conditions.step import channel
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import load_suite
+from tests.synthetic import results_with
 
 MASKED = ["babble_-5dB", "reverb", "reverb+babble_-5dB"]
 DEGRADED = [*MASKED, "clipped", "reverb+ssn_5dB+telephone"]
@@ -77,6 +79,26 @@ def test_a_mean_is_over_the_conditions_that_give_the_metric_a_meaning(result, sy
     found = values(result, system, metric)
     assert found.keys() == {"all", *defined}
     assert found["all"] == pytest.approx(np.mean([found[name] for name in defined]), abs=1e-5)
+
+
+def test_means_over_different_conditions_are_not_called_a_disagreement():
+    """`gentle` loses on both metrics in noise, and wins on the mean of STOI by sparing clean speech."""
+    means = {"harsh": (0.6, [0.4, *[0.72] * 5]), "gentle": (0.5, [1, *[0.7] * 5])}
+    made = results_with(
+        {name: dict(zip(("hit_minus_fa", "stoi"), own, strict=True)) for name, own in means.items()}
+    )
+    first, *others = made.suite.conditions["mask"]
+    conditions = {"mask": [first.model_copy(update={"lacks": ("ideal_mask",)}), *others]}
+    with_clean = made.changed(suite=made.suite.model_copy(update={"conditions": conditions}))
+    assert Board(made).table("mask").disagreements
+    assert not Board(with_clean).table("mask").disagreements
+
+
+def test_kept_audio_scores_the_same_again(small_suite, tmp_path):
+    path = suite_with(small_suite, tmp_path, ["clean", "reverb+ssn_5dB"], "metrics: [stoi]")
+    first = mb.evaluate(floor_tracker(1), path, keep_audio=tmp_path / "kept", progress=False)
+    again = mb.evaluate(mb.folder(tmp_path / "kept/floor"), path, progress=False)
+    assert values(again, "floor", "stoi") == pytest.approx(values(first, "floor", "stoi"), abs=1e-5)
 
 
 def test_predicted_words_stays_in_its_range(result):
