@@ -6,7 +6,9 @@ from pytest_maskbench.metrics.selection import listed_metrics
 
 Json = dict[str, Any]
 
-_OF_WAVEFORM = {"stoi", "estoi", "si_sdr", "eer"}
+_OF_ENVELOPES, _OF_WAVEFORM = {"stoi", "estoi"}, {"si_sdr", "eer"}
+# Version 1 took the end that a delay cuts off as silence. This much moves STOI within its tolerance.
+_SHORT_DELAY_S = 0.05
 # Format 1 also has it far outside the range that listeners were tested on.
 _RETIRED = {"predicted_words": {"role": "recorded"}}
 
@@ -32,7 +34,9 @@ def from_format_1(content: Json) -> Json:
             if name not in _RETIRED and _is_same_in_version_2(name, system, records)
         }
         for record in records if system["task"] == "mask" else ():
-            record["totals"]["output_delay_ms"] = 1000 * abs(record["delay_seconds"])
+            # Its only note says that no delay could be measured.
+            if not record["note"]:
+                record["totals"]["output_delay_ms"] = 1000 * abs(record["delay_seconds"])
     for record in content["records"]:
         record.pop("binary", None)
     return content | {"format": 2, "metrics": metrics}
@@ -42,6 +46,8 @@ def _is_same_in_version_2(metric: str, system: Json, records: list[Json]) -> boo
     """Version 2 aligns late outputs more finely, and chooses the threshold of a soft mask."""
     if system["task"] == "speaker":
         return True
+    if metric in _OF_ENVELOPES:
+        return not any(record["note"] or abs(record["delay_seconds"]) > _SHORT_DELAY_S for record in records)
     if metric in _OF_WAVEFORM or metric.endswith("_derived"):
         # A delay of a fraction of a sample went unseen, and only SI-SDR feels it.
         unseen = metric == "si_sdr" and system["kind"] in ("enhancer", "folder")
