@@ -28,8 +28,8 @@ class Changes:
 
     def of(self, system: str, condition: str, metrics: Sequence[Metric]) -> Iterator[Change]:
         """Both runs must have each of the metrics."""
-        records = [run.records(system, condition) for run in self._runs]
         for metric in metrics:
+            records = [run.records(system, condition, metric) for run in self._runs]
             name, tolerance = metric.name, self._tolerances.get(metric.name, metric.tolerance)
             before, after = (run.of(system, condition)[name] for run in self._runs)
             change = Change(system, condition, metric, before.value, after.value, tolerance)
