@@ -33,7 +33,7 @@ def test_the_same_systems_pass_and_share_a_board_with_their_old_runs(project):
     for name, system in old.systems.items():
         for metric, estimate in old.of(name, "all").items():
             declared = new.results.metrics[metric]
-            if declared.reproducible and declared.edition in old.results.editions(system, metric):
+            if declared.in_csv and declared.edition in old.results.editions(system, metric):
                 assert new.of(name, "all")[metric].value == pytest.approx(estimate.value, rel=2e-3, abs=1e-4)
 
     board = Scoring(latest_of_each({"old": old.results, "new": new.results}))

@@ -133,7 +133,10 @@ def test_length_gain_and_offset_are_not_taken_for_noise(speech, tmp_path, spoil,
             stimulus.mix.mixture, soundfile.read(utterance.recording.noisy_path)[0], atol=1e-7
         )
         shift = round(offset / 160)
-        assert np.mean(stimulus.ideal[:, 10 + shift : 190 + shift] != expected.ideal[:, 10:190]) < 0.005
+        assert (
+            np.mean(stimulus.truth.ideal[:, 10 + shift : 190 + shift] != expected.truth.ideal[:, 10:190])
+            < 0.005
+        )
     assert any("2 of 2 noisy files are offset" in note for note in notes_on_suite(stimuli.design)) == bool(
         offset
     )
