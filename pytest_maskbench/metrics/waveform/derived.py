@@ -43,6 +43,8 @@ def derived_mask(output_energy: Any, mixture_energy: Any, criterion_db: float) -
 
 def derived_mask_of(seen: Observation) -> Bools:
     truth = seen.truth
+    if seen.waveform is truth.mixture:
+        return np.ones_like(truth.ideal)
     return derived_mask(truth.grid.energy(seen.waveform), truth.energy, truth.criterion_db)
 
 
