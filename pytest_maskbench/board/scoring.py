@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from pytest_maskbench.board.membership import Group, groups_in
-from pytest_maskbench.metrics.declaration import Task
+from pytest_maskbench.metrics.declaration import Metric, Task
 from pytest_maskbench.metrics.registry import MEASURES
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_MEASURES
 from pytest_maskbench.metrics.speaker.details import looks_inverted
@@ -40,9 +40,11 @@ class Scoring:
         """The mean over a single condition only repeats it."""
         return condition == ALL and len(self.conditions(task)) == 2
 
-    def records(self, system: str, condition: str) -> list[Record]:
+    def records(self, system: str, condition: str, metric: Metric | None = None) -> list[Record]:
+        """With a metric, those that its mean is over."""
         if condition == ALL:
-            return self.results.records_of(self.systems[system])
+            names = self.results.suite.condition_names(self.systems[system].task, metric)
+            return [self.results.record(system, name) for name in names]
         return [self.results.record(system, condition)]
 
     def outdated(self, system: str) -> list[str]:
@@ -60,7 +62,7 @@ class Scoring:
         if any(record.status != "ok" for record in records):
             return {}
         if records[0].condition != condition:
-            return _mean_over(records, self.of)
+            return self._mean(system, self.of)
         task, outdated = self.systems[system].task, self.outdated(system)
         names = [name for name in self.results.metrics_of(task) if name not in outdated]
         found = self._of_mask(records[0]) if task == "mask" else {}
@@ -70,6 +72,13 @@ class Scoring:
                 self._inverted.add((system, condition))
         return {name: estimate for name in names if (estimate := found.get(name)) is not None}
 
+    def _mean(self, system: str, of: Callable[[str, str], dict[str, Estimate]]) -> dict[str, Estimate]:
+        each = {
+            name: [of(system, record.condition).get(name) for record in self.records(system, ALL, metric)]
+            for name, metric in self.results.metrics.items()
+        }
+        return {name: mean_of([*filter(None, own)]) for name, own in each.items() if own and all(own)}
+
     def _groups(self, task: Task) -> list[Group]:
         return list(groups_in(self.results.suite, task, self.trials(task)))
 
@@ -78,7 +87,7 @@ class Scoring:
         design, records = self.results.suite, self.records(system, condition)
         names = [name for name in self.of(system, condition) if self.results.metrics[name].headline]
         if names and records[0].condition != condition:
-            return _mean_over(records, partial(self.in_group, group))
+            return self._mean(system, partial(self.in_group, group))
         record, found = records[0], {}
         # Counts are stored by speaker, and a mean of their ratios would be another metric.
         for name in (name for name in names if name in record.values and name not in record.counts):
@@ -119,8 +128,3 @@ class Scoring:
             if measure.fit and measure.name in record.counts:
                 found |= fitted(measure.fit, record.counts, n)
         return found
-
-
-def _mean_over(records: list[Record], of: Callable[[str, str], dict[str, Estimate]]) -> dict[str, Estimate]:
-    each = [of(record.system, record.condition) for record in records]
-    return {name: mean_of([e[name] for e in each]) for name in each[0] if all(name in e for e in each)}

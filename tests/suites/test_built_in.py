@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from pytest_maskbench.pipelines.enhancement.presenting import training_mixes
+from pytest_maskbench.suites.rescaling import rescaled_ideal_mask
 from pytest_maskbench.suites.stimuli import Stimuli
-from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, load_suite
+from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, LIBRISPEECH_SUITES, load_suite
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +21,12 @@ def test_librispeech_is_the_standard_suite(real_data):
     enrolled = {(u.speaker, u.recording.session) for model in suite.roles.enrolments for u in model}
     assert not enrolled & {(u.speaker, u.recording.session) for u in suite.roles.test}
     assert suite.fingerprint == LIBRISPEECH_FINGERPRINT
+
+
+def test_librispeech_rooms_has_the_same_recordings_in_other_conditions(real_data):
+    rooms, standard = (load_suite(name, real_data) for name in ("librispeech-rooms", "librispeech"))
+    assert (rooms.roles, rooms.training) == (standard.roles, standard.training)
+    assert rooms.fingerprint == LIBRISPEECH_SUITES["librispeech-rooms"] != standard.fingerprint
 
 
 def test_the_standard_conditions(demo):
@@ -46,6 +53,18 @@ def test_mixtures_have_their_snr_and_level_exactly(demo, index):
         assert 10 * np.log10(np.mean(mixture**2)) == pytest.approx(-26, abs=1e-4)
         assert mixture.dtype == np.float32
         assert np.array_equal(speech + noise, mixture)
+
+
+def test_one_analysis_of_a_noise_gives_the_ideal_mask_at_each_snr(demo):
+    energy = demo.suite.grid.energy
+    for stimulus in demo.for_masks(demo.suite.conditions["mask"][8]):
+        speech = energy(stimulus.truth.target) * stimulus.mix.gain**2
+        assert np.array_equal(stimulus.truth.ideal, speech > energy(stimulus.mix.noise) * 10**-0.5)
+
+
+@pytest.mark.parametrize(("lead", "expected"), [(1.001, [[True]]), (0.999, [[False]]), (1.000001, None)])
+def test_a_unit_within_rounding_of_the_criterion_is_not_decided_by_rescaling(lead, expected):
+    assert np.array_equal(rescaled_ideal_mask(np.float32([[40 * lead]]), np.float32([[1]]), 2, 10), expected)
 
 
 def test_modulated_noise_fluctuates_and_ssn_does_not(demo):
@@ -79,5 +98,5 @@ def test_the_demo_fingerprint_is_the_same_everywhere(demo):
 @pytest.mark.parametrize("name", GOLDEN)
 def test_stimuli_do_not_drift(demo, name):
     condition = next(c for conditions in demo.suite.conditions.values() for c in conditions if c.name == name)
-    samples = demo.test_scene.heard(demo.suite.roles.test[0], condition)
+    samples = demo.test_simulator.heard(demo.suite.roles.test[0], condition)
     assert samples[[9000, 18_000, 27_000]] == pytest.approx(GOLDEN[name], abs=2e-4)
