@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_maskbench.arrays import Floats
+from pytest_maskbench.board.chains import HarmfulFrontEnd, harmful_front_ends
 from pytest_maskbench.board.findings import Finding, findings_in
 from pytest_maskbench.board.notes import notes_on_run
 from pytest_maskbench.board.scoring import Scoring
@@ -46,6 +47,11 @@ class Board:
     def tested_for_disagreement(self) -> bool:
         """If not, finding no disagreement means nothing."""
         return any(table.tested for table in self.tables)
+
+    @cached_property
+    def harmful_front_ends(self) -> list[HarmfulFrontEnd]:
+        """One for each chain whose front end gains in the mask table while its speaker model loses."""
+        return harmful_front_ends(self.tables, self.scoring)
 
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))

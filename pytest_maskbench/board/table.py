@@ -25,7 +25,7 @@ class Cell:
     rank: tuple[int, int] | None = None
     """The best and worst rank that the data allow, among oracles or among the rest."""
     gain: Difference | None = None
-    """Over the unprocessed mixture."""
+    """Over the unprocessed mixture; for a chain, over its speaker model alone."""
 
 
 @dataclass(frozen=True)
@@ -138,9 +138,10 @@ def _column(scoring: Scoring, systems: list[SystemInfo], condition: str, metric:
         group = [system.name for system in systems if system.oracle == oracle]
         pairs = Pairs(metric, [column[name] for name in group])
         ranks |= zip(group, rank_intervals(pairs), strict=True)
-    if metric.ranked and column.get(UNPROCESSED):
-        pairs, floor = Pairs(metric, list(column.values())), list(column).index(UNPROCESSED)
-        gains = {name: pairs.between(index, floor) for index, name in enumerate(column) if index != floor}
+    floors = {s.name: s.speaker_model or UNPROCESSED for s in systems if s.name != UNPROCESSED}
+    if metric.ranked and any(map(column.get, floors.values())):
+        pairs, place = Pairs(metric, list(column.values())), list(column).index
+        gains = {s: pairs.between(place(s), place(floor)) for s, floor in floors.items() if floor in column}
     return {
         name: Cell(
             estimate.value,

@@ -1,5 +1,6 @@
 """Values and findings in words, shared by the terminal, the Markdown and the page."""
 
+from pytest_maskbench.board.chains import HarmfulFrontEnd
 from pytest_maskbench.board.differences import Difference
 from pytest_maskbench.board.disagreements import Disagreement
 from pytest_maskbench.board.findings import Finding
@@ -59,11 +60,26 @@ def disagreement_sentence(condition: str, flag: Disagreement) -> str:
     )
 
 
-def finding_sentence(finding: Finding) -> str:
-    others = [condition for condition in finding.conditions if condition != finding.condition]
+def _also_flagged(conditions: list[str], quoted: str) -> str:
+    others = [condition for condition in conditions if condition != quoted]
     where = ", ".join(others) if len(others) <= 3 else f"{len(others)} conditions"
-    also = f" The pair is also flagged in {where}." if others else ""
+    return f" The pair is also flagged in {where}." if others else ""
+
+
+def finding_sentence(finding: Finding) -> str:
+    also = _also_flagged(finding.conditions, finding.condition)
     return disagreement_sentence(finding.condition, finding.lead) + also
+
+
+def front_end_sentence(flag: HarmfulFrontEnd) -> str:
+    helps, harms = (
+        f"{gain.difference.metric.label} {condition_text(gain.condition)} {_margin(gain.difference)}"
+        for gain in (flag.helps, flag.harms)
+    )
+    return (
+        f"{flag.chain.front_end} improves {helps}, but in the chain {flag.chain.name} it worsens "
+        f"{flag.chain.speaker_model}'s {harms}.{_also_flagged(flag.conditions, flag.harms.condition)}"
+    )
 
 
 def listeners_sentence(finding: Finding) -> str:

@@ -7,6 +7,7 @@ from pytest_maskbench.report.sentences import (
     NO_DISAGREEMENT,
     TASK_TITLES,
     finding_sentence,
+    front_end_sentence,
     listeners_sentence,
     number,
     rank_text,
@@ -32,6 +33,10 @@ def show_board(screen: Screen, board: Board) -> None:
         screen.line(f"- {finding_sentence(finding)} {listeners_sentence(finding)}")
     if len(board.findings) > MOST_FINDINGS:
         screen.line(f"- The page has {len(board.findings) - MOST_FINDINGS} more pairs.")
+    if board.harmful_front_ends:
+        screen.line("\nFront ends that harm a speaker model", "bold")
+    for flag in board.harmful_front_ends:
+        screen.line(f"- {front_end_sentence(flag)}")
 
 
 def _is_ranked(row: Row) -> bool:

@@ -42,6 +42,9 @@ class SystemInfo(Stored):
     """Where it was found, from the project's root."""
     command: str = ""
     """What to run, at that commit, to make its row again."""
+    front_end: str | None = None
+    """For a chain: its front end's row in the mask table, and below, the row of its model alone."""
+    speaker_model: str | None = None
     editions: dict[str, list[str]] = {}
     """The editions of a metric that give this system's values, where that is not just the results' own."""
 
