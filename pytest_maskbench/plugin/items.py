@@ -41,7 +41,7 @@ class SystemItem(pytest.Function):
             self._perform(self)
         except MaskbenchError as error:
             self.message["reason"] = error.publishable
-            separator = "," if str(error).startswith(("utterance", "enrolment ")) else ":"
+            separator = "," if str(error).startswith(("utterance", "enrolment")) else ":"
             failure = SystemFailure(f"{self.system.name} on {self.condition.name}{separator} {error}")
             for note in getattr(error, "__notes__", ()):
                 failure.add_note(note)

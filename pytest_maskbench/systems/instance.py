@@ -3,15 +3,35 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from pytest_maskbench.errors import InputError, MaskbenchError, SystemFailure
+from pytest_maskbench.errors import InputError, SystemFailure
 from pytest_maskbench.systems.faults import guarded
 from pytest_maskbench.systems.seeding import seed_global_generators
 from pytest_maskbench.systems.system import System
 
 # Their `fit` starts a training run with arguments of their own.
 FRAMEWORKS = {"fastai", "keras", "lightning", "pytorch_lightning", "sklearn", "tensorflow", "tf_keras"}
+T = TypeVar("T")
+
+
+class Once(Generic[T]):
+    """Costly work on a system, done the first time. A failure is raised again, without another try."""
+
+    def __init__(self) -> None:
+        self._done: list[T] = []
+        self._failure: SystemFailure | None = None
+
+    def __call__(self, work: Callable[[], T]) -> T:
+        if self._failure:
+            raise self._failure
+        if not self._done:
+            try:
+                self._done.append(work())
+            except SystemFailure as failure:
+                self._failure = failure
+                raise
+        return self._done[0]
 
 
 class Instance:
@@ -19,19 +39,11 @@ class Instance:
         self.system = system
         self._training = training
         self._object: Any = None
-        self._failure: MaskbenchError | None = None
+        self._building: Once[Any] = Once()
         self._keywords = {} if inspect.isclass(system.declaration.target) else system.arguments
 
     def prepare(self) -> None:
-        """Build and fit, the first time. A failure is raised again, without another try."""
-        if self._failure:
-            raise self._failure
-        if self._object is None:
-            try:
-                self._object = self._built_and_fitted()
-            except SystemFailure as failure:
-                self._failure = failure
-                raise
+        self._object = self._building(self._built_and_fitted)
 
     def _built_and_fitted(self) -> Any:
         seed_global_generators()

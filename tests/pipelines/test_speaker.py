@@ -12,8 +12,10 @@ from sklearn.preprocessing import normalize
 
 import pytest_maskbench as mb
 from pytest_maskbench.errors import SuiteError, SystemFailure
+from pytest_maskbench.metrics.measure import SCORES
 from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
-from pytest_maskbench.pipelines.enhancement.reference_scores import reference_scorer
+from pytest_maskbench.metrics.waveform.reference_eer import REFERENCE_EER
+from pytest_maskbench.pipelines.enhancement.instruments import Instruments
 from pytest_maskbench.pipelines.speaker import backend, cohort
 from pytest_maskbench.pipelines.speaker.cohort import Cohort
 from pytest_maskbench.pipelines.speaker.pipeline import SpeakerPipeline
@@ -21,13 +23,15 @@ from pytest_maskbench.progress import silent
 from pytest_maskbench.reference.features import mfcc
 from pytest_maskbench.reference.gmm_ubm import GmmUbm
 from pytest_maskbench.suites.design import Condition
-from pytest_maskbench.suites.stimuli import Stimuli
+from pytest_maskbench.suites.stimuli import FEWEST_PROBES, Stimuli
 from pytest_maskbench.suites.suite import load_suite
 from pytest_maskbench.suites.utterance import by_speaker
 from pytest_maskbench.systems.declaration import Declaration, Options
 from pytest_maskbench.systems.system import System
 
 CLEAN, TELEPHONE = Condition(name="clean"), Condition(name="telephone")
+# The calls that come before the first test utterance: 48 recordings are enrolled, and a probe meets 5 models.
+EMBEDDED_FIRST, SCORED_FIRST = 48 + FEWEST_PROBES, 5 * FEWEST_PROBES
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +50,7 @@ def task(target, stimuli, arguments=None, **options):
 
 
 def run(target, stimuli, condition=CLEAN, **options):
-    return task(target, stimuli, **options).run(condition, silent)
+    return task(target, stimuli, **options).run(condition, silent).record
 
 
 def changed(stimuli, **fields):
@@ -90,7 +94,7 @@ def test_embeddings_are_averaged_and_scored_by_cosine_in_the_order_of_any_trial_
     np.testing.assert_allclose(record.scores, cosines[trials.test, trials.model], atol=1e-12)
 
 
-def test_each_recording_is_embedded_once_apart_from_the_repeat_check(demo):
+def test_each_recording_is_embedded_once_apart_from_the_probes_and_the_repeat_check(demo):
     seen = Counter()
 
     def embed(audio):
@@ -100,7 +104,41 @@ def test_each_recording_is_embedded_once_apart_from_the_repeat_check(demo):
     mine = task(embed, demo, norm="s", calibrate=True)
     for condition in CLEAN, TELEPHONE:
         mine.run(condition, silent)
-    assert Counter(seen.values()) == {1: 48 + 2 * 47 + len(demo.suite.training), 2: 2}
+    recordings = 48 + 2 * 48 + len(demo.suite.training)
+    assert (len(seen), seen.total()) == (recordings, recordings + FEWEST_PROBES + 2)
+
+
+def in_batches(log):
+    def embed(audios):
+        log.append([hash(audio.samples.tobytes()) for audio in audios])
+        return np.array([spectrum(audio) for audio in audios])
+
+    return embed
+
+
+def test_batches_give_the_unbatched_scores_and_do_not_depend_on_what_ran_before(demo):
+    whole, shard, options = [], [], {"norm": "h", "calibrate": True}
+    mine = task(in_batches(whole), demo, batch=10, **options)
+    mine.run(CLEAN, silent)
+    record = mine.run(TELEPHONE, silent).record
+    run(in_batches(shard), demo, TELEPHONE, batch=10, **options)
+    np.testing.assert_array_equal(record.scores, run(spectrum, demo, TELEPHONE, **options).scores)
+    assert record.repeatable
+    assert all(batch in whole for batch in shard)
+    sizes = list(map(len, shard))
+    assert (sizes[:5], sizes[-6:], max(sizes)) == ([10, 10, 10, 10, 8], [10, 10, 10, 10, 8, 10], 10)
+
+
+def test_a_fault_names_the_batch_or_the_one_recording_that_has_it(demo):
+    with pytest.raises(SystemFailure, match=r"^enrolments 1 to 3: gave 2 outputs for a batch of 10"):
+        run(lambda audios: [1, 2], demo, batch=10)
+    with pytest.raises(SystemFailure, match=r"^enrolment 2: the embedding is all zeros"):
+        run(lambda audios: np.outer(np.arange(len(audios)) != 5, [1, 2]), demo, batch=10)
+
+
+def test_a_model_that_enrols_and_scores_refuses_batches(demo):
+    with pytest.raises(SystemFailure, match=r"has enroll\(\) and score\(\).*Remove batch="):
+        run(scorer(float), demo, batch=4)
 
 
 def test_a_class_is_fitted_and_enrolled_once_and_sees_one_object_for_each_utterance(demo):
@@ -129,9 +167,10 @@ def test_a_class_is_fitted_and_enrolled_once_and_sees_one_object_for_each_uttera
             return len(alive)
 
     mine = task(Mine, demo, rate=8000)
-    records = [mine.run(condition, silent) for condition in (CLEAN, TELEPHONE)]
+    records = [mine.run(condition, silent).record for condition in (CLEAN, TELEPHONE)]
     speakers = list(range(len({utterance.speaker for utterance in demo.suite.training})))
-    assert log == [speakers, *["reset", "enroll"] * 12, *["reset", "new", *["same"] * 11] * 49 * 2]
+    probed, tested = ["reset", "new", *["same"] * 4] * FEWEST_PROBES, ["reset", "new", *["same"] * 11] * 49
+    assert log == [speakers, *["reset", "enroll"] * 12, *probed, *tested * 2]
     assert records[1].scores.max() == 1, "recordings are let go once they are scored"
 
 
@@ -242,7 +281,7 @@ def test_features_made_in_place_are_still_kept_for_every_model(demo):
     kept = lru_cache(maxsize=1)(in_place)
     run(nearest_mean(kept), demo)
     fitted, enrolled, tested, repeated = 8, 48, 48, 1
-    assert kept.cache_info().misses == fitted + enrolled + tested + repeated
+    assert kept.cache_info().misses == fitted + enrolled + FEWEST_PROBES + tested + repeated
 
 
 def editing_its_model(pack, unpack, edit):
@@ -293,14 +332,14 @@ def test_a_constant_embedding_is_at_chance(demo):
     ("call", "output", "message"),
     [
         (13, [1, np.nan], "^enrolment 4: the embedding has NaN"),
-        (60, [0, 0], "^utterance 13: the embedding is all zeros"),
-        (60, [1, 2, 3], "^utterance 13: the embedding has 3 values, but earlier ones had 2"),
+        (EMBEDDED_FIRST + 12, [0, 0], "^utterance 13: the embedding is all zeros"),
+        (EMBEDDED_FIRST + 12, [1, 2, 3], "^utterance 13: the embedding has 3 values, but earlier ones had 2"),
         (0, np.ones((5, 2)), r"^enrolment 1: the embedding has shape \(5, 2\).*Pool over time"),
         (0, 0.5, "one vector"),
         (0, None, "return statement"),
         (0, {"embedding": [1, 2]}, "is a dict"),
         (0, [1j, 2], "complex"),
-        (96, None, "^utterance 1, run again"),
+        (EMBEDDED_FIRST + 48, None, "^repeat of utterance 1: "),
     ],
 )
 def test_unusable_embeddings_say_where_and_what(demo, call, output, message):
@@ -322,7 +361,7 @@ def test_unusable_embeddings_say_where_and_what(demo, call, output, message):
 )
 def test_unusable_scores_say_where_and_what(demo, output, message):
     with pytest.raises(SystemFailure, match=f"^utterance 13: the score {message}"):
-        run(scorer(on_call(12 * 12 + 5, output, 0.0)), demo)
+        run(scorer(on_call(SCORED_FIRST + 12 * 12 + 5, output, 0.0)), demo)
 
 
 def test_a_failed_enrolment_keeps_its_cause_and_is_not_tried_again(demo):
@@ -337,17 +376,17 @@ def test_a_failed_enrolment_keeps_its_cause_and_is_not_tried_again(demo):
 
 def test_the_recording_is_named_for_the_terminal_but_not_in_the_message(demo):
     with pytest.raises(SystemFailure) as failure:
-        run(on_call(50, None, [1, 2]), demo)
+        run(on_call(EMBEDDED_FIRST + 2, None, [1, 2]), demo)
     name = demo.suite.roles.test[2].recording.id
     assert name in failure.value.__notes__[0]
     assert name not in str(failure.value)
 
 
 def test_failing_in_one_condition_spares_the_others(demo):
-    mine = task(on_call(50, None, [1, 2]), demo)
+    mine = task(on_call(EMBEDDED_FIRST + 2, None, [1, 2]), demo)
     with pytest.raises(SystemFailure):
         mine.run(TELEPHONE, silent)
-    assert mine.run(CLEAN, silent).status == "ok"
+    assert mine.run(CLEAN, silent).record.status == "ok"
 
 
 def test_half_an_interface_or_params_for_an_instance_are_refused(demo):
@@ -359,7 +398,7 @@ def test_half_an_interface_or_params_for_an_instance_are_refused(demo):
 
 def test_a_suite_without_trials_or_background_says_so(demo):
     no_trials, no_background = changed(demo, trials=None), changed(demo, training=[])
-    assert (reference_scorer(no_trials), reference_scorer(no_background)) == (None, None)
+    assert reference_scores(no_trials, [None]) == reference_scores(no_background, [None]) == [None]
     with pytest.raises(SuiteError, match="no speaker trials"):
         run(spectrum, no_trials)
     with pytest.raises(SystemFailure, match="Add 'background:'"):
@@ -389,7 +428,7 @@ def test_normalisation_follows_its_definition(demo, norm):
     expected = {"z": z, "h": z, "t": t}.get(norm, (z + t) / 2)
     mine = task(spectrum, demo, norm=norm, cohort_size=5)
     mine.run(CLEAN, silent)
-    np.testing.assert_allclose(mine.run(TELEPHONE, silent).scores, expected.ravel(), atol=1e-8)
+    np.testing.assert_allclose(mine.run(TELEPHONE, silent).record.scores, expected.ravel(), atol=1e-8)
 
 
 def test_a_cohort_smaller_than_asked_for_is_noted(demo):
@@ -425,7 +464,7 @@ def test_calibration_targets_are_never_heard_at_enrolment(demo, sessions):
 def test_calibration_is_one_line_that_lowers_cllr(demo, norm):
     raw, calibrated = (task(spectrum, demo, norm=norm, calibrate=on) for on in (False, True))
     before, after = (
-        np.array([t.run(c, silent).scores for c in (CLEAN, TELEPHONE)]) for t in (raw, calibrated)
+        np.array([t.run(c, silent).record.scores for c in (CLEAN, TELEPHONE)]) for t in (raw, calibrated)
     )
     assert np.corrcoef(before.ravel(), after.ravel())[0, 1] == pytest.approx(1)
     target = demo.suite.trials.target
@@ -540,22 +579,26 @@ def test_constant_scores_cannot_be_normalised(demo):
         run(scorer(float), demo, norm="t")
 
 
-def reference_scores(stimuli):
-    score, everyone = reference_scorer(stimuli), np.arange(len(stimuli.suite.roles.enrolments))
-    return np.concatenate([score(samples, everyone) for samples in stimuli.for_speakers(CLEAN)])
+def reference_scores(stimuli, waveforms):
+    """For each test utterance in turn, its trials' scores by the model that listens to every mask system."""
+    seen = [
+        SimpleNamespace(truth=SimpleNamespace(index=index), processed=samples, rate=16_000)
+        for index, samples in enumerate(waveforms)
+    ]
+    return [taken.get(SCORES) for taken in Instruments(None, stimuli).take(REFERENCE_EER, seen)]
 
 
 def test_the_reference_scorer_is_the_gmm_ubm_trained_once(demo, monkeypatch):
-    expected = run(GmmUbm, demo).scores
-    np.testing.assert_allclose(reference_scores(demo), expected, atol=1e-5)
+    expected, clean = run(GmmUbm, demo).scores, list(demo.for_speakers(CLEAN))
+    np.testing.assert_allclose(np.concatenate(reference_scores(demo, clean)), expected, atol=1e-5)
     monkeypatch.delattr(GmmUbm, "fit")
-    score, first = reference_scorer(demo), next(demo.for_speakers(CLEAN))
-    np.testing.assert_allclose(score(first / 100, np.array([7, 2])), expected[[7, 2]], atol=1e-4)
-    assert score(first, np.array([], int)).shape == (0,)
-    assert eer(demo, np.tile(score(np.zeros(16_000), np.arange(12)), 48)) == pytest.approx(0.5)
+    np.testing.assert_allclose(reference_scores(demo, [clean[0] / 100])[0], expected[:12], atol=1e-4)
+    (of_silence,) = reference_scores(demo, [np.zeros(16_000)])
+    assert eer(demo, np.tile(of_silence, 48)) == pytest.approx(0.5)
 
 
 @pytest.mark.usefixtures("demo")
 def test_the_reference_model_on_librispeech(real_data):
     stimuli = Stimuli(load_suite("librispeech", real_data))
-    assert TrialAnalysis(stimuli.suite.trials).eer(reference_scores(stimuli)).value <= 0.072
+    scores = np.concatenate(reference_scores(stimuli, stimuli.for_speakers(CLEAN)))
+    assert TrialAnalysis(stimuli.suite.trials).eer(scores).value <= 0.072

@@ -1,16 +1,14 @@
 """What `norm=` and `calibrate=` do to a speaker model's scores. They learn from background speakers only."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.errors import SystemFailure
-from pytest_maskbench.pipelines.speaker.adapter import Clip, SpeakerAdapter
-from pytest_maskbench.pipelines.speaker.background import as_audio
+from pytest_maskbench.pipelines.speaker.adapter import SpeakerAdapter, enrolled
+from pytest_maskbench.pipelines.speaker.clips import CLEAN_CONDITION, Stage, clips_of, located_in
 from pytest_maskbench.pipelines.speaker.cohort import FEWEST_SPEAKERS, Cohort, speakers_of
 from pytest_maskbench.pipelines.speaker.normalisation import cohort_moments, linear_calibration, normalised
 from pytest_maskbench.progress import Progress
@@ -20,8 +18,6 @@ from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.declaration import Options
 from pytest_maskbench.systems.faults import located
-
-_CLEAN = Condition(name=CLEAN)
 
 
 class Backend:
@@ -35,14 +31,21 @@ class Backend:
         unseen: Sequence[Utterance],
         options: Options,
         progress: Progress,
+        *,
+        before_enrolment: Stage,
+        before_test: Stage,
     ) -> None:
-        """`unseen` is the training speech that the model was not fitted on."""
+        """`unseen` is the training speech that the model was not fitted on.
+
+        The cohort stands in for enrolments and for tests, and so passes through what they do.
+        """
         self._speakers = len(set(speakers_of(unseen)))
         if (options.norm or options.calibrate) and self._speakers < FEWEST_SPEAKERS:
             raise SystemFailure(
                 "norm= and calibrate= need two or more training speakers. Add 'background:' to the suite."
             )
         self._adapter, self._models, self._stimuli, self._options = adapter, models, stimuli, options
+        self._before_enrolment, self._before_test = before_enrolment, before_test
         self._by_model = options.norm in ("z", "h", "s", "as")
         self._by_test = options.norm in ("t", "s", "as")
         self._top = options.cohort_size if options.norm == "as" else None
@@ -68,7 +71,7 @@ class Backend:
 
     def prepare(self, condition: Condition, progress: Progress) -> None:
         """Score the enrolled models against the cohort, in the condition itself for H-norm."""
-        channel = condition if self._options.norm == "h" else _CLEAN
+        channel = condition if self._options.norm == "h" else CLEAN_CONDITION
         if self._by_model and channel.name not in self._model_moments:
             tests = [u for u in self._cohort.tests if self._stimuli.training_scene.can_make(u, channel)]
             scores = self._cohort_scores(self._models, tests, channel, progress)
@@ -76,12 +79,12 @@ class Backend:
                 self._model_moments[channel.name] = cohort_moments(scores, self._top)
         self._channel = channel.name
 
-    def raw_scores(self, indices: Ints, clip: Clip) -> Floats:
-        return self._adapter.scores([self._models[index] for index in indices], clip)
+    def raw_scores(self, indices: Ints, analysis: Any) -> Floats:
+        return self._adapter.scores([self._models[index] for index in indices], analysis)
 
-    def scores(self, indices: Ints, clip: Clip) -> Floats:
+    def scores(self, indices: Ints, analysis: Any) -> Floats:
         rivals = self._cohort_models if self._by_test else []
-        raw = self._adapter.scores([self._models[index] for index in indices] + rivals, clip)
+        raw = self._adapter.scores([self._models[index] for index in indices] + rivals, analysis)
         scores, moments = raw[: len(indices)], []
         if self._by_model:
             moments.append(self._model_moments[self._channel][:, indices])
@@ -97,7 +100,7 @@ class Backend:
             raise SystemFailure(
                 "calibrate= needs background speakers with two or more recordings each. Add some."
             )
-        scores = self._cohort_scores(self._cohort_models, cohort.tests, _CLEAN, progress)
+        scores = self._cohort_scores(self._cohort_models, cohort.tests, CLEAN_CONDITION, progress)
         with located("calibration"):
             if self._options.norm:
                 scores = self._normalised_within_cohort(scores)
@@ -122,28 +125,16 @@ class Backend:
         return np.array(rows)
 
     def _enrol_cohort(self, progress: Progress) -> list[Any]:
-        models = []
-        for index, utterances in enumerate(self._cohort.models):
-            progress(f"cohort enrolment {index + 1} of {len(self._cohort.models)}")
-            with located(f"cohort enrolment {index + 1}", utterances):
-                models.append(self._adapter.enroll([self._clip(u, _CLEAN) for u in utterances]))
-        return models
+        clips = clips_of("cohort enrolment", self._cohort.models, self._stimuli.training_scene)
+        return enrolled(self._adapter, self._cohort.models, self._before_enrolment(clips), progress)
 
     def _cohort_scores(
         self, models: Sequence[Any], tests: Sequence[Utterance], channel: Condition, progress: Progress
     ) -> Floats:
         scores = np.empty((len(models), len(tests)))
-        for index, utterance in enumerate(tests):
-            progress(f"cohort utterance {index + 1} of {len(tests)}")
-            with located(f"cohort utterance {index + 1}", [utterance]):
-                scores[:, index] = self._adapter.scores(models, self._clip(utterance, channel))
+        clips = clips_of("cohort utterance", ([u] for u in tests), self._stimuli.training_scene, channel)
+        for clip, analysis in self._adapter.analysed(self._before_test(clips)):
+            progress(f"cohort utterance {clip.number} of {len(tests)}")
+            with located_in(clip):
+                scores[:, clip.number - 1] = self._adapter.scores(models, analysis)
         return scores
-
-    def _clip(self, utterance: Utterance, channel: Condition) -> Clip:
-        return Clip(partial(self._audio, utterance, channel), utterance.digest if channel == _CLEAN else None)
-
-    def _audio(self, utterance: Utterance, channel: Condition) -> Audio:
-        rate = self._stimuli.suite.signal.rate
-        return as_audio(
-            self._stimuli.training_scene.heard(utterance, channel), rate, self._options.rate or rate
-        )

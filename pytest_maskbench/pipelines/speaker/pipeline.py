@@ -1,26 +1,25 @@
 """One speaker model on one condition: enrol, score every trial, and check that it repeats."""
 
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.dsp.audio import Audio
-from pytest_maskbench.errors import MaskbenchError, SuiteError, SystemFailure
-from pytest_maskbench.pipelines.speaker.adapter import Clip, adapter_for
+from pytest_maskbench.errors import MaskbenchError, SuiteError
+from pytest_maskbench.pipelines.speaker.adapter import SpeakerAdapter, adapter_for, enrolled
 from pytest_maskbench.pipelines.speaker.backend import Backend
 from pytest_maskbench.pipelines.speaker.background import Background, as_audio
+from pytest_maskbench.pipelines.speaker.clips import Clip, Stage, clips_of, located_in
 from pytest_maskbench.progress import Progress
 from pytest_maskbench.results.model import Record
 from pytest_maskbench.results.part import Part
 from pytest_maskbench.suites.conditions.naming import CLEAN
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import FEWEST_PROBES, Stimuli, spread
-from pytest_maskbench.suites.utterance import Utterance
-from pytest_maskbench.systems.faults import located
-from pytest_maskbench.systems.instance import Instance
+from pytest_maskbench.systems.instance import Instance, Once
 from pytest_maskbench.systems.system import System
 
 # Of the spread of the scores. Less than this is rounding, as on a GPU.
@@ -28,39 +27,37 @@ REPEAT_TOLERANCE = 1e-4
 
 
 class SpeakerPipeline:
-    def __init__(self, system: System, stimuli: Stimuli) -> None:
+    def __init__(
+        self, system: System, stimuli: Stimuli, *, before_enrolment: Stage = iter, before_test: Stage = iter
+    ) -> None:
         self._system = system
         self._stimuli = stimuli
-        self._rate = system.options.rate or stimuli.suite.signal.rate
+        self._before_enrolment, self._before_test = before_enrolment, before_test
         self._background = Background(stimuli, system.options)
         self._instance = Instance(system, self._background.for_fit)
-        self._backend: Backend | None = None
-        self._failure: SystemFailure | None = None
+        self._enrolling: Once[tuple[SpeakerAdapter, Backend]] = Once()
         self._probes: Floats | None = None
 
     def run(self, condition: Condition, progress: Progress) -> Part:
         suite = self._stimuli.suite
         probes, trials = self.probes(progress), suite.trials
         assert trials
-        backend = self._prepared(progress)
+        adapter, backend = self._prepared(progress)
         backend.prepare(condition, progress)
         order = np.argsort(trials.test, kind="stable")
         rows_of = np.split(order, np.searchsorted(trials.test[order], np.arange(1, len(suite.roles.test))))
-        enrolled = {utterance.digest for model in suite.roles.enrolments for utterance in model}
+        embedded = {u.digest for model in suite.roles.enrolments for u in model if condition.name == CLEAN}
         scores = np.empty(len(trials))
-        first: tuple[int, Ints, Clip] | None = None
-        for index, samples in enumerate(self._stimuli.for_speakers(condition)):
-            progress(f"utterance {index + 1} of {len(rows_of)}")
-            rows, utterance, audio = rows_of[index], suite.roles.test[index], partial(self._audio, samples)
-            if len(rows):
-                first = first or (index, rows, Clip(audio))
-                key = utterance.digest if condition.name == CLEAN and utterance.digest in enrolled else None
-                with located(f"utterance {index + 1}", [utterance]):
-                    scores[rows] = backend.scores(trials.model[rows], Clip(audio, key))
-        assert first
-        index, repeated, clip = first
-        with located(f"utterance {index + 1}, run again", [suite.roles.test[index]]):
-            again = backend.scores(trials.model[repeated], clip)
+        for clip, analysis in adapter.analysed(self._before_test(self._tests(condition, rows_of, embedded))):
+            progress(f"utterance {clip.number} of {len(rows_of)}")
+            rows = rows_of[clip.number - 1]
+            with located_in(clip):
+                scores[rows] = backend.scores(trials.model[rows], analysis)
+        tests = (replace(clip, role="repeat of utterance") for clip in self._tests(condition, rows_of, ()))
+        clip, analysis = next(adapter.analysed(self._before_test(tests)))
+        repeated = rows_of[clip.number - 1]
+        with located_in(clip):
+            again = backend.scores(trials.model[repeated], analysis)
         record = Record(
             system=self._system.name,
             condition=condition.name,
@@ -76,44 +73,45 @@ class SpeakerPipeline:
         if self._stimuli.suite.trials is None:
             raise SuiteError(f"The suite has no speaker trials: {self._stimuli.design.why_no_trials}.")
         if self._probes is None:
-            backend, roles = self._prepared(progress), self._stimuli.suite.roles
+            (adapter, backend), roles = self._prepared(progress), self._stimuli.suite.roles
             models = np.unique(spread(range(len(roles.enrolments)), FEWEST_PROBES))
             self._probes = np.full((FEWEST_PROBES, len(models)), np.nan)
-            for row, utterance in enumerate(spread(roles.test, FEWEST_PROBES)):
+            chosen = ([utterance] for utterance in spread(roles.test, FEWEST_PROBES))
+            for row, clip in enumerate(clips_of("probe", chosen, self._stimuli.test_scene)):
                 with suppress(MaskbenchError):
-                    self._probes[row] = backend.raw_scores(models, Clip(partial(self._clean, utterance)))
+                    ((_, analysis),) = adapter.analysed(self._before_test([replace(clip, key=None)]))
+                    self._probes[row] = backend.raw_scores(models, analysis)
             # Cosines can all lie near 1, so their differences are a probe of their own.
             self._probes = np.vstack([self._probes, self._probes - self._probes.mean(axis=1, keepdims=True)])
         return self._probes
 
-    def _prepared(self, progress: Progress) -> Backend:
-        """Fit and enrol, once for all conditions. A failure is raised again, without another try."""
-        if self._failure:
-            raise self._failure
-        if self._backend is None:
-            try:
-                self._backend = self._enrolled(progress)
-            except SystemFailure as failure:
-                self._failure = failure
-                raise
-        return self._backend
+    def _tests(self, condition: Condition, rows_of: list[Ints], embedded: Collection[str]) -> Iterator[Clip]:
+        """Those that some trial scores. `embedded` are the digests of those that enrolment has heard."""
+        tested, scene = self._stimuli.suite.roles.test, self._stimuli.test_scene
+        for index, samples in enumerate(self._stimuli.for_speakers(condition)):
+            if len(rows_of[index]):
+                utterance = tested[index]
+                key = utterance.digest if utterance.digest in embedded else None
+                yield Clip("utterance", index + 1, utterance, scene, condition, samples.view, key)
 
-    def _enrolled(self, progress: Progress) -> Backend:
+    def _prepared(self, progress: Progress) -> tuple[SpeakerAdapter, Backend]:
+        """Fitted and enrolled, once for all conditions."""
+        return self._enrolling(partial(self._enrolled, progress))
+
+    def _enrolled(self, progress: Progress) -> tuple[SpeakerAdapter, Backend]:
         progress("building and fitting")
         self._instance.prepare()
-        adapter = adapter_for(self._instance)
-        enrolments = self._stimuli.suite.roles.enrolments
-        models: list[Any] = []
-        for index, utterances in enumerate(enrolments):
-            progress(f"enrolment {index + 1} of {len(enrolments)}")
-            with located(f"enrolment {index + 1}", utterances):
-                models.append(adapter.enroll([Clip(partial(self._clean, u), u.digest) for u in utterances]))
-        return Backend(
-            adapter, models, self._stimuli, self._background.unseen, self._system.options, progress
+        stimuli, options = self._stimuli, self._system.options
+        rate, enrolments = stimuli.suite.signal.rate, stimuli.suite.roles.enrolments
+        adapter = adapter_for(self._instance, partial(as_audio, suite_rate=rate, rate=options.rate or rate))
+        clips = self._before_enrolment(clips_of("enrolment", enrolments, stimuli.test_scene))
+        return adapter, Backend(
+            adapter,
+            enrolled(adapter, enrolments, clips, progress),
+            stimuli,
+            self._background.unseen,
+            options,
+            progress,
+            before_enrolment=self._before_enrolment,
+            before_test=self._before_test,
         )
-
-    def _clean(self, utterance: Utterance) -> Audio:
-        return self._audio(self._stimuli.test_scene.clean(utterance))
-
-    def _audio(self, samples: Floats) -> Audio:
-        return as_audio(samples, self._stimuli.suite.signal.rate, self._rate)
