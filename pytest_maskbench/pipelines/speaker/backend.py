@@ -73,7 +73,7 @@ class Backend:
         """Score the enrolled models against the cohort, in the condition itself for H-norm."""
         channel = condition if self._options.norm == "h" else CLEAN_CONDITION
         if self._by_model and channel.name not in self._model_moments:
-            tests = [u for u in self._cohort.tests if self._stimuli.training_scene.can_make(u, channel)]
+            tests = [u for u in self._cohort.tests if self._stimuli.training_simulator.can_make(u, channel)]
             scores = self._cohort_scores(self._models, tests, channel, progress)
             with located("normalisation"):
                 self._model_moments[channel.name] = cohort_moments(scores, self._top)
@@ -125,14 +125,14 @@ class Backend:
         return np.array(rows)
 
     def _enrol_cohort(self, progress: Progress) -> list[Any]:
-        clips = clips_of("cohort enrolment", self._cohort.models, self._stimuli.training_scene)
+        clips = clips_of("cohort enrolment", self._cohort.models, self._stimuli.training_simulator)
         return enrolled(self._adapter, self._cohort.models, self._before_enrolment(clips), progress)
 
     def _cohort_scores(
         self, models: Sequence[Any], tests: Sequence[Utterance], channel: Condition, progress: Progress
     ) -> Floats:
         scores = np.empty((len(models), len(tests)))
-        clips = clips_of("cohort utterance", ([u] for u in tests), self._stimuli.training_scene, channel)
+        clips = clips_of("cohort utterance", ([u] for u in tests), self._stimuli.training_simulator, channel)
         for clip, analysis in self._adapter.analysed(self._before_test(clips)):
             progress(f"cohort utterance {clip.number} of {len(tests)}")
             with located_in(clip):

@@ -8,7 +8,7 @@ from itertools import islice
 
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.suites.conditions.naming import CLEAN
-from pytest_maskbench.suites.conditions.scene import Scene
+from pytest_maskbench.suites.conditions.simulator import Simulator
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.faults import located
@@ -22,7 +22,7 @@ class Clip:
     """With `number`, what messages call it: "enrolment 3"."""
     number: int
     utterance: Utterance
-    scene: Scene
+    simulator: Simulator
     condition: Condition
     samples: Callable[[], Floats]
     """At the suite's rate, and read only when they are needed."""
@@ -35,14 +35,23 @@ Stage = Callable[[Iterable[Clip]], Iterable[Clip]]
 
 
 def clips_of(
-    role: str, groups: Iterable[Sequence[Utterance]], scene: Scene, condition: Condition = CLEAN_CONDITION
+    role: str,
+    groups: Iterable[Sequence[Utterance]],
+    simulator: Simulator,
+    condition: Condition = CLEAN_CONDITION,
 ) -> Iterator[Clip]:
     """The recordings of a group, such as one model's enrolment, share a number."""
     for number, group in enumerate(groups, 1):
         for utterance in group:
             key = utterance.digest if condition.name == CLEAN else None
             yield Clip(
-                role, number, utterance, scene, condition, partial(scene.heard, utterance, condition), key
+                role,
+                number,
+                utterance,
+                simulator,
+                condition,
+                partial(simulator.heard, utterance, condition),
+                key,
             )
 
 

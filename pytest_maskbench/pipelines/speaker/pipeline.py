@@ -77,7 +77,7 @@ class SpeakerPipeline:
             models = np.unique(spread(range(len(roles.enrolments)), FEWEST_PROBES))
             self._probes = np.full((FEWEST_PROBES, len(models)), np.nan)
             chosen = ([utterance] for utterance in spread(roles.test, FEWEST_PROBES))
-            for row, clip in enumerate(clips_of("probe", chosen, self._stimuli.test_scene)):
+            for row, clip in enumerate(clips_of("probe", chosen, self._stimuli.test_simulator)):
                 with suppress(MaskbenchError):
                     ((_, analysis),) = adapter.analysed(self._before_test([replace(clip, key=None)]))
                     self._probes[row] = backend.raw_scores(models, analysis)
@@ -87,12 +87,12 @@ class SpeakerPipeline:
 
     def _tests(self, condition: Condition, rows_of: list[Ints], embedded: Collection[str]) -> Iterator[Clip]:
         """Those that some trial scores. `embedded` are the digests of those that enrolment has heard."""
-        tested, scene = self._stimuli.suite.roles.test, self._stimuli.test_scene
+        tested, simulator = self._stimuli.suite.roles.test, self._stimuli.test_simulator
         for index, samples in enumerate(self._stimuli.for_speakers(condition)):
             if len(rows_of[index]):
                 utterance = tested[index]
                 key = utterance.digest if utterance.digest in embedded else None
-                yield Clip("utterance", index + 1, utterance, scene, condition, samples.view, key)
+                yield Clip("utterance", index + 1, utterance, simulator, condition, samples.view, key)
 
     def _prepared(self, progress: Progress) -> tuple[SpeakerAdapter, Backend]:
         """Fitted and enrolled, once for all conditions."""
@@ -104,7 +104,7 @@ class SpeakerPipeline:
         stimuli, options = self._stimuli, self._system.options
         rate, enrolments = stimuli.suite.signal.rate, stimuli.suite.roles.enrolments
         adapter = adapter_for(self._instance, partial(as_audio, suite_rate=rate, rate=options.rate or rate))
-        clips = self._before_enrolment(clips_of("enrolment", enrolments, stimuli.test_scene))
+        clips = self._before_enrolment(clips_of("enrolment", enrolments, stimuli.test_simulator))
         return adapter, Backend(
             adapter,
             enrolled(adapter, enrolments, clips, progress),
