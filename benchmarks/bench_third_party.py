@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+import bench_embedding
 import numpy as np
 import pytest
 
@@ -31,3 +32,6 @@ def rnnoise(mixture):
     # A new denoiser has no state from the last utterance, and the padding flushes its 20 ms delay.
     pcm = np.pad(np.round(mixture.samples.clip(-1, 1) * 32767).astype(np.int16), (0, 960))
     return np.hstack([frame for _, frame in RNNoise(mixture.rate).denoise_chunk(pcm, partial=True)])
+
+
+mb.chain(rnnoise, bench_embedding.Resemblyzer)

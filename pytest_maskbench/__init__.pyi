@@ -25,6 +25,7 @@ from .metrics.waveform.intelligibility import predicted_words as predicted_words
 from .metrics.waveform.sdr import si_sdr as si_sdr
 from .metrics.waveform.stoi import estoi as estoi
 from .metrics.waveform.stoi import stoi as stoi
+from .systems.decorators import chain as chain
 from .systems.decorators import enhancer as enhancer
 from .systems.decorators import folder as folder
 from .systems.decorators import mask_estimator as mask_estimator

@@ -25,6 +25,7 @@ from pytest_maskbench.run.plan import Entrant, Request, plan, with_own_metrics
 from pytest_maskbench.run.schedule import execute
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import Suite, load_suite
+from pytest_maskbench.systems.chain import with_models_alone
 from pytest_maskbench.systems.declaration import Declaration, declared
 from pytest_maskbench.systems.system import systems_of
 from pytest_maskbench.systems.user_metric import UserMetric
@@ -79,7 +80,7 @@ def evaluate(
 ) -> Evaluation:
     """Run systems on a suite, as `pytest --maskbench` would.
 
-    systems: one or several decorated functions, classes or instances, or what `mb.folder` returns.
+    systems: one or several decorated functions, classes or instances, or what `mb.folder` or `mb.chain` gives.
     suite: a built-in suite's name, or a YAML file. data: a folder that holds LibriSpeech/.
     metrics: names of optional measures, such as "pesq", and functions decorated with `mb.metric`.
     keep_audio: a folder for every output. evidence: put two of your own recordings on the page.
@@ -161,4 +162,4 @@ def _declared(targets: Iterable[object]) -> dict[Declaration, str]:
                 "for files, give mb.folder(path)."
             )
         found |= own
-    return found
+    return with_models_alone(found)

@@ -5,6 +5,7 @@ from pathlib import Path
 from types import ModuleType
 
 from pytest_maskbench.errors import InputError
+from pytest_maskbench.systems.chain import with_models_alone
 from pytest_maskbench.systems.declaration import Declaration, declarations_in, declarations_of, name_of
 from pytest_maskbench.systems.system import System, systems_of
 from pytest_maskbench.systems.user_metric import UserMetric
@@ -17,11 +18,11 @@ class Discovery:
         self.files: list[str] = []
         self.skipped: list[str] = []
         self.metrics: list[UserMetric] = []
-        self._found: dict[Declaration, list[System]] = {}
+        self._found: dict[object, list[System]] = {}
 
     def in_module(self, module: ModuleType, nodeid: str) -> list[System]:
         """A system that several files import belongs to the first."""
-        found = [s for made, name in declarations_in(module).items() for s in self._add(made, name)]
+        found = self._add_all(declarations_in(module))
         self.files.append(nodeid)
         for system in found:
             self.systems.setdefault(system, f"{nodeid}::{system.name}")
@@ -41,14 +42,17 @@ class Discovery:
             raise InputError(f"--maskbench-system={reference}: {error}. Write MODULE:ATTR.") from None
         if not declarations_of(target):
             raise InputError(f"{reference} has no maskbench decorator, such as @mb.mask_estimator.")
-        found = [s for made in declarations_of(target) for s in self._add(made, name_of(made, [attribute]))]
+        found = self._add_all({made: name_of(made, [attribute]) for made in declarations_of(target)})
         new = [system for system in found if system not in self.systems]
         self.systems |= dict.fromkeys(new, f"--maskbench-system={reference}")
         return new
 
+    def _add_all(self, named: dict[Declaration, str]) -> list[System]:
+        return [system for each in with_models_alone(named).items() for system in self._add(*each)]
+
     def _add(self, declaration: Declaration, name: str) -> list[System]:
-        if declaration not in self._found:
+        if declaration.identity not in self._found:
             is_metric = declaration.kind == "metric"
             self.metrics += [UserMetric(declaration, name)] if is_metric else []
-            self._found[declaration] = [] if is_metric else systems_of(declaration, name)
-        return self._found[declaration]
+            self._found[declaration.identity] = [] if is_metric else systems_of(declaration, name)
+        return self._found[declaration.identity]

@@ -8,6 +8,7 @@ import numpy as np
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.data.cache.store import source_digest
 from pytest_maskbench.errors import DataError
+from pytest_maskbench.pipelines.chain import ChainPipeline
 from pytest_maskbench.pipelines.enhancement.instruments import Instruments
 from pytest_maskbench.pipelines.enhancement.kept_audio import KeptAudio
 from pytest_maskbench.pipelines.enhancement.pipeline import EnhancementPipeline
@@ -19,6 +20,8 @@ from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.systems.system import System
 from pytest_maskbench.threads import one_thread
 
+Pipeline = EnhancementPipeline | SpeakerPipeline | ChainPipeline
+
 
 class _NotWorthKeeping(Exception):
     """Holds a part in which a measure failed, perhaps only this time."""
@@ -29,7 +32,7 @@ class Executor:
         self._request, self._stimuli = request, request.stimuli
         self._instruments = Instruments(request.selection, request.stimuli)
         self._kept = KeptAudio(request.keep_audio, request.stimuli) if request.keep_audio else None
-        self._pipelines: dict[System | None, EnhancementPipeline | SpeakerPipeline] = {}
+        self._pipelines: dict[System | None, Pipeline] = {}
 
     def probes(self, system: System, progress: Progress) -> Floats:
         """What the system makes of a few utterances, in brief."""
@@ -67,7 +70,7 @@ class Executor:
         with one_thread():
             return self._pipeline(system).run(condition, progress)
 
-    def _pipeline(self, system: System | None) -> EnhancementPipeline | SpeakerPipeline:
+    def _pipeline(self, system: System | None) -> Pipeline:
         if system not in self._pipelines:
             for path in system.files if system else ():
                 if not path.exists():
@@ -75,7 +78,7 @@ class Executor:
                         f"{path} does not exist. A relative path starts at the file that names it."
                     )
             self._pipelines[system] = (
-                SpeakerPipeline(system, self._stimuli)
+                (ChainPipeline if system.parts else SpeakerPipeline)(system, self._stimuli)
                 if system and system.task == "speaker"
                 else EnhancementPipeline(
                     system,

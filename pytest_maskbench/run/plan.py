@@ -57,7 +57,7 @@ def plan(
     """An item is "missing" until its record arrives, unless it is not among those `selected`."""
     _check(request, entrants)
     design = request.stimuli.design
-    systems = [_info(entrant, provenance) for entrant in entrants]
+    systems = [_info(entrant, entrants, provenance) for entrant in entrants]
     if any(system.task == "mask" for system in systems):
         about = {"name": UNPROCESSED, "kind": "unprocessed", "description": "The mixture as it is."}
         systems.append(SystemInfo.model_validate(about | {"task": "mask", "provenance": provenance}))
@@ -125,8 +125,16 @@ def _spare_inputs(written: Sequence[Path], request: Request, entrants: Sequence[
             )
 
 
-def _info(entrant: Entrant, provenance: Provenance) -> SystemInfo:
+def _row_of(part: System, entrants: Sequence[Entrant]) -> str | None:
+    """Half a chain may go by another name in this run, or be absent while another system has its name."""
+    rows = {entrant.system.name: entrant.system for entrant in entrants}
+    own = (name for name, row in rows.items() if row.is_same_row(part))
+    return next(own, None if part.name in rows else part.name)
+
+
+def _info(entrant: Entrant, entrants: Sequence[Entrant], provenance: Provenance) -> SystemInfo:
     system = entrant.system
+    front_end, speaker_model = [_row_of(part, entrants) for part in system.parts] or (None, None)
     kind, options = system.declaration.kind, system.options
     assert kind != "metric"
     return SystemInfo(
@@ -141,4 +149,6 @@ def _info(entrant: Entrant, provenance: Provenance) -> SystemInfo:
         code=entrant.code,
         file=entrant.file,
         command=entrant.command,
+        front_end=front_end,
+        speaker_model=speaker_model,
     )

@@ -81,7 +81,10 @@ class Sources:
             options.batch,
         )
         scoring = (options.llr, options.norm, options.cohort_size, options.calibrate)
-        return digest_of(self._setting, system.declaration.kind, declared, scoring, self._files(system))
+        chain = options.process_enrolment, [(part.name, self._context(part)) for part in system.parts]
+        return digest_of(
+            self._setting, system.declaration.kind, declared, scoring, chain, self._files(system)
+        )
 
     def _digest_files(self, system: System) -> list[str | None]:
         return [content_digest(path) if path.exists() else None for path in system.files]

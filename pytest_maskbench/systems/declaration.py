@@ -31,6 +31,7 @@ class Options:
     norm: Norm | None = None
     cohort_size: int = 50
     calibrate: bool = False
+    process_enrolment: bool = False
     metric: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -42,6 +43,8 @@ class Declaration:
     file: Path | None
     line: int
     module: str = ""
+    identity: object = field(default_factory=object)
+    """Shared by its copies."""
 
 
 # By id, because an instance may be frozen or unhashable. Its declaration keeps it alive.

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, TypeVar, Un
 
 from pytest_maskbench.errors import InputError
 from pytest_maskbench.limits import LONGEST_DELAY_S
-from pytest_maskbench.systems.declaration import Kind, Norm, Options, declare
+from pytest_maskbench.systems.chain import Chain
+from pytest_maskbench.systems.declaration import Declaration, Kind, Norm, Options, declare, declared
 
 if TYPE_CHECKING:
     from pytest_maskbench.dsp.grid import Grid
@@ -117,6 +118,31 @@ def folder(path: PathLike, /, **options: Unpack[_FolderOptions]) -> Path:
     return location
 
 
+def chain(front: Any, model: Any, /, *, name: str | None = None, process_enrolment: bool = False) -> Chain:
+    """Benchmark a speaker model behind a mask estimator or an enhancer, against the model alone.
+
+    Both are decorated already, and keep their options. There is a row for each combination of their params.
+    name: its row; by default FRONT+MODEL.
+    process_enrolment: enrolment passes through the front end too, and not only the tests.
+    """
+    made = Chain(_half(front, "first", "mask_estimator", "enhancer"), _half(model, "second", "speaker_model"))
+    options = _checked("chain", {"name": name}, _Shared)
+    declare("speaker_model", made, replace(options, process_enrolment=bool(process_enrolment)))
+    return made
+
+
+def _half(target: Any, place: str, *kinds: Kind) -> dict[Declaration, str]:
+    found = {declaration: name for declaration, name in declared(target).items() if declaration.kind in kinds}
+    if not found or isinstance(target, Chain):
+        hint = " A folder has no outputs for the speaker conditions." if isinstance(target, Path) else ""
+        raise InputError(
+            f"mb.chain: the {place} argument must be a function, a class or an instance decorated with "
+            f"{' or '.join(f'mb.{kind}' for kind in kinds)}, and "
+            f"{getattr(target, '__name__', type(target).__name__)} is not.{hint}"
+        )
+    return found
+
+
 def metric(
     *,
     direction: Direction | Mapping[str, Direction],
@@ -179,7 +205,7 @@ def _is_list(values: Any) -> bool:
     return hasattr(values, "__len__") and not isinstance(values, str | Mapping) and len(values) > 0
 
 
-def _checked(kind: Kind, given: Mapping[str, Any], allowed: type) -> Options:
+def _checked(kind: str, given: Mapping[str, Any], allowed: type) -> Options:
     options = {key: value for key, value in given.items() if value is not None}
     for key, value in options.items():
         if key not in allowed.__annotations__:

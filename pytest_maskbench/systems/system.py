@@ -5,10 +5,11 @@ import itertools
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
+from pytest_maskbench.systems.chain import Chain
 from pytest_maskbench.systems.declaration import Declaration, Options
 
 UNPROCESSED = "unprocessed"
@@ -20,10 +21,21 @@ class System:
     name: str
     declaration: Declaration
     arguments: Mapping[str, Any]
+    parts: tuple["System", ...] = ()
+    """For a chain: its front end, and its speaker model."""
 
     @property
     def options(self) -> Options:
-        return self.declaration.options
+        own = self.declaration.options
+        if not self.parts:
+            return own
+        front, model = (part.options for part in self.parts)
+        return replace(model, oracle=front.oracle or model.oracle, process_enrolment=own.process_enrolment)
+
+    def is_same_row(self, other: "System") -> bool:
+        return self.declaration.identity is other.declaration.identity and all(
+            value is other.arguments[key] for key, value in self.arguments.items()
+        )
 
     @property
     def task(self) -> Literal["mask", "speaker"]:
@@ -31,11 +43,17 @@ class System:
 
     @property
     def description(self) -> str:
-        return first_line_of_docs(self.declaration.target)
+        if not self.parts:
+            return first_line_of_docs(self.declaration.target)
+        front, model = self.parts
+        processed = "enrolment and tests" if self.options.process_enrolment else "tests"
+        return f"{model.name}, with {front.name} on its {processed}."
 
     @property
     def files(self) -> list[Path]:
         """What its results depend on, apart from code."""
+        if self.parts:
+            return [path for part in self.parts for path in part.files]
         named = [self.declaration.target] if self.declaration.kind == "folder" else self.options.depends
         return [self._locate(path) for path in named]
 
@@ -55,12 +73,27 @@ def first_line_of_docs(target: Any) -> str:
 
 
 def systems_of(declaration: Declaration, name: str) -> list[System]:
+    if isinstance(declaration.target, Chain):
+        return _chains_of(declaration, declaration.target)
     params = declaration.options.params
     rows = []
     for values in itertools.product(*params.values()):
         arguments = dict(zip(params, values, strict=True))
         shown = ", ".join(f"{key}={_show(value, params[key])}" for key, value in arguments.items())
         rows.append(System(f"{name}({shown})" if shown else name, declaration, arguments))
+    return rows
+
+
+def _chains_of(declaration: Declaration, chain: Chain) -> list[System]:
+    fronts, models = (
+        [row for each in half.items() for row in systems_of(*each)] for half in (chain.fronts, chain.models)
+    )
+    given, rows = declaration.options.name, []
+    for front, model in itertools.product(fronts, models):
+        name = f"{front.name}+{model.name}"
+        if given:
+            name = given if len(fronts) == len(models) == 1 else f"{given}({name})"
+        rows.append(System(name, declaration, {}, (front, model)))
     return rows
 
 

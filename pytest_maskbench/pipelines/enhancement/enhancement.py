@@ -52,7 +52,7 @@ class Enhancement:
     @cached_property
     def _outputs(self) -> Outputs:
         outputs = Outputs(self._stimuli.suite, self._options, self._presenter, with_masks=self._with_masks)
-        outputs.measure_delay([(stimulus, returned) for stimulus, returned in self._probed if returned])
+        outputs.measure_delay([(each.mix, returned) for each, returned in self._probed if returned])
         return outputs
 
     def outputs(

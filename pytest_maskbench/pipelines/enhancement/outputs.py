@@ -18,6 +18,7 @@ from pytest_maskbench.metrics.mask.agreement import energy_ratio
 from pytest_maskbench.metrics.observation import Observation, Truth
 from pytest_maskbench.pipelines.enhancement.presenting import Presenter
 from pytest_maskbench.pipelines.enhancement.producers import Returned
+from pytest_maskbench.suites.conditions.simulator import Mix
 from pytest_maskbench.suites.stimuli import Stimulus
 from pytest_maskbench.suites.suite import Suite
 from pytest_maskbench.systems.declaration import Options
@@ -47,11 +48,11 @@ class Outputs:
         self._presenter, self._with_masks = presenter, with_masks
         self.delay_seconds = options.delay or 0.0
 
-    def measure_delay(self, probes: Sequence[tuple[Stimulus, Returned]]) -> None:
+    def measure_delay(self, probes: Sequence[tuple[Mix, Returned]]) -> None:
         if self._options.delay is None:
             waveforms = [
-                (stimulus.mix.speech, stimulus.mix.mixture, self._samples(returned)[0])
-                for stimulus, returned in probes
+                (mix.speech, mix.mixture, self._samples(returned)[0])
+                for mix, returned in probes
                 if returned.is_waveform
             ]
             self.delay_seconds = system_delay(waveforms, self._rate)
@@ -61,15 +62,25 @@ class Outputs:
             self._of_mask(stimulus, returned) if returned.is_mask else self._of_waveform(stimulus, returned)
         )
 
-    def _of_mask(self, stimulus: Stimulus, returned: Returned) -> Output:
-        grid, gains, length = self._presenter.grid, returned.array, len(stimulus.mix.mixture)
-        given = stimulus.mix.resampled_mixture(self._rate, returned.rate)
+    def waveform(self, mix: Mix, returned: Returned) -> Floats:
+        """Only the waveform of what `read` gives, which needs no analysis of the mixture."""
+        made = self._masked if returned.is_mask else self._aligned
+        return _levelled(made(mix, returned)[0], mix.mixture)[0]
+
+    def _masked(self, mix: Mix, returned: Returned) -> tuple[Floats, Array]:
+        """The mixture through a mask, and the mask."""
+        grid, gains = self._presenter.grid, returned.array
+        given = mix.resampled_mixture(self._rate, returned.rate)
         shape = grid.shape(len(given))
         self._refuse_other_shape(gains, shape)
-        waveform = to_length(resample(grid.apply(given, gains), returned.rate, self._rate), length)
+        waveform = to_length(resample(grid.apply(given, gains), returned.rate, self._rate), len(mix.mixture))
         if _looks_like_logits(gains, grid):
             raise InputError("mask has negative gains. Are they logits or decibels? Return gains from 0 up.")
-        gains = as_mask(gains, shape, allow_complex=True)
+        return waveform, as_mask(gains, shape, allow_complex=True)
+
+    def _of_mask(self, stimulus: Stimulus, returned: Returned) -> Output:
+        grid, length = self._presenter.grid, len(stimulus.mix.mixture)
+        waveform, gains = self._masked(stimulus.mix, returned)
         gains = abs(gains) if gains.dtype.kind == "c" else gains
         binary = isinstance(grid, Gammatone) and (gains.dtype == bool or bool(np.isin(gains, (0, 1)).all()))
         seen = self._observed(stimulus, returned, waveform, 1.0, slice(0, length), binary=binary)
@@ -78,6 +89,7 @@ class Outputs:
         if not self._presenter.on_suite_grid:
             criterion, frames = energy_ratio(self._suite.signal.criterion_db), stimulus.truth.ideal.shape[1]
             share = criterion / (1 + criterion)
+            given = stimulus.mix.resampled_mixture(self._rate, returned.rate)
             gains = carried(gains, grid.energy(given), grid, returned.rate, self._suite.grid, frames, share)
         return Output(seen, gains)
 
@@ -92,7 +104,11 @@ class Outputs:
             )
 
     def _of_waveform(self, stimulus: Stimulus, returned: Returned) -> Output:
-        (samples, peak), length = self._samples(returned), len(stimulus.mix.mixture)
+        return Output(self._observed(stimulus, returned, *self._aligned(stimulus.mix, returned)))
+
+    def _aligned(self, mix: Mix, returned: Returned) -> tuple[Floats, float, slice]:
+        """The output without its delay, the peak that it was divided by, and the part that is not padding."""
+        (samples, peak), length = self._samples(returned), len(mix.mixture)
         extra = (len(samples) - length) / self._rate
         if min(abs(extra), abs(extra - self.delay_seconds)) > PADDING_SECONDS:
             raise InputError(
@@ -101,7 +117,7 @@ class Outputs:
                 "Return the whole utterance at the mixture's rate; choose that with rate=."
             )
         waveform, present = advanced(samples, self.delay_seconds, self._rate, length)
-        return Output(self._observed(stimulus, returned, waveform, peak, present))
+        return waveform, peak, present
 
     def _samples(self, returned: Returned) -> tuple[Floats, float]:
         """At the suite's rate and a peak of 1, so that any level fits single precision; and its own peak."""
@@ -119,14 +135,18 @@ class Outputs:
         *,
         binary: bool = False,
     ) -> Observation:
-        """At the mixture's level and polarity. `scale` is what the waveform has been divided by so far."""
-        mixture = stimulus.mix.mixture
-        gain = rms(waveform) / rms(mixture) or 1.0
-        if not np.isfinite(gain):
-            raise InputError("mask has gains so large that the output overflows.")
-        waveform = waveform / np.float32(np.copysign(gain, waveform @ mixture))
+        """`scale` is what the waveform has been divided by so far."""
+        waveform, gain = _levelled(waveform, stimulus.mix.mixture)
         delay = 0.0 if returned.is_mask else self.delay_seconds
         return Observation(stimulus.truth, waveform, present, gain * scale, delay, returned.seconds, binary)
+
+
+def _levelled(waveform: Floats, mixture: Floats) -> tuple[Floats, float]:
+    """At the mixture's level and polarity; and the gain that this took out."""
+    gain = rms(waveform) / rms(mixture) or 1.0
+    if not np.isfinite(gain):
+        raise InputError("mask has gains so large that the output overflows.")
+    return waveform / np.float32(np.copysign(gain, waveform @ mixture)), gain
 
 
 def _looks_like_logits(gains: Array, grid: Grid) -> bool:

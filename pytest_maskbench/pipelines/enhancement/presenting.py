@@ -7,6 +7,7 @@ import numpy as np
 from pytest_maskbench.dsp.grid import Grid
 from pytest_maskbench.dsp.resampling import resample, resampled_length, to_length
 from pytest_maskbench.errors import SystemFailure
+from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.metrics.observation import Truth
 from pytest_maskbench.suites.conditions.pairs import read_pair
 from pytest_maskbench.suites.conditions.simulator import Mix
@@ -28,6 +29,9 @@ class Presenter:
 
     def for_test(self, stimulus: Stimulus) -> Mixture:
         return self._mixture(stimulus.mix, self._oracle, stimulus.truth if self.on_suite_grid else None)
+
+    def for_chain(self, mix: Mix) -> Mixture:
+        return self._mixture(mix, self._oracle, None)
 
     def for_training(self, mix: Mix) -> Mixture:
         return self._mixture(mix, True, None)
@@ -58,13 +62,13 @@ class Presenter:
         )
 
 
-def training_mixes(stimuli: Stimuli) -> OnDemand[Mix]:
-    """Every training utterance in every mask condition, shuffled so that any slice is a fair sample."""
+def training_mixes(stimuli: Stimuli, task: Task = "mask") -> OnDemand[Mix]:
+    """Every training utterance in a task's every condition, shuffled so that any slice is a fair sample."""
     suite, simulator = stimuli.suite, stimuli.training_simulator
     pairs = [
         (utterance, condition)
         for utterance in suite.training
-        for condition in sorted(suite.conditions["mask"], key=lambda condition: condition.name)
+        for condition in sorted(suite.conditions[task], key=lambda condition: condition.name)
         if simulator.can_make(utterance, condition)
     ]
     pairs.sort(key=lambda pair: simulator.seed(*pair))
@@ -73,7 +77,8 @@ def training_mixes(stimuli: Stimuli) -> OnDemand[Mix]:
 
 
 def training_examples(stimuli: Stimuli, presenter: Presenter) -> OnDemand[Mixture]:
-    mixes = training_mixes(stimuli)
+    # A suite without mask conditions can still have a chain, whose front end is fitted.
+    mixes = training_mixes(stimuli, "mask" if stimuli.suite.conditions["mask"] else "speaker")
     if not mixes:
         advice = (
             "Add 'background: {path: CLEAN, noisy: NOISY}' to it, with other pairs. If it names four or more "

@@ -14,6 +14,7 @@ from pytest_maskbench.pipelines.enhancement.output_files import OutputFiles
 from pytest_maskbench.pipelines.enhancement.presenting import Presenter, training_examples
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import Stimuli, Stimulus
+from pytest_maskbench.systems.inputs import Mixture
 from pytest_maskbench.systems.instance import Instance
 from pytest_maskbench.systems.system import System
 
@@ -45,20 +46,22 @@ class Producer(Protocol):
 
 class InProcess:
     def __init__(self, system: System, stimuli: Stimuli, presenter: Presenter) -> None:
-        self._instance = Instance(system, lambda: training_examples(stimuli, presenter))
+        self.instance = Instance(system, lambda: training_examples(stimuli, presenter))
         self._presenter = presenter
         self._is_mask = system.declaration.kind != "enhancer"
 
     def prepare(self, condition: Condition) -> None:
-        self._instance.prepare()
+        self.instance.prepare()
 
     def __call__(self, batch: Sequence[Stimulus]) -> list[Returned]:
-        mixtures = list(map(self._presenter.for_test, batch))
+        return self.of(list(map(self._presenter.for_test, batch)))
+
+    def of(self, mixtures: list[Mixture]) -> list[Returned]:
         start = time.perf_counter()
-        outputs = self._instance.each(mixtures)
+        outputs = self.instance.each(mixtures)
         if outputs and getattr(outputs[0], "is_cuda", False):
             outputs[-1].cpu()  # A GPU has not finished until its result is asked for.
-        seconds = (time.perf_counter() - start) / len(batch)
+        seconds = (time.perf_counter() - start) / len(mixtures)
         return [Returned(values, self._is_mask, self._presenter.rate, seconds) for values in outputs]
 
 
