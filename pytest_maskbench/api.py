@@ -80,7 +80,7 @@ def evaluate(
 ) -> Evaluation:
     """Run systems on a suite, as `pytest --maskbench` would.
 
-    systems: one or several decorated functions, classes or instances, or what `mb.folder` or `mb.chain` gives.
+    systems: one or several decorated functions, classes or instances, folders or chains.
     suite: a built-in suite's name, or a YAML file. data: a folder that holds LibriSpeech/.
     metrics: names of optional measures, such as "pesq", and functions decorated with `mb.metric`.
     keep_audio: a folder for every output. evidence: put two of your own recordings on the page.

@@ -5,7 +5,7 @@ import pytest
 
 import pytest_maskbench as mb
 from pytest_maskbench.cli import main
-from tests.project import CEPSTRUM, LOG
+from tests.project import CEPSTRUM, DEMO, LOG
 from tests.systems import denoised, values
 
 CONDITIONS = ["clean", "babble_0dB", "telephone", "reverb"]
@@ -134,24 +134,25 @@ def test_another_system_of_the_same_name_is_not_taken_for_the_front_end(in_babbl
         assert (chain.front_end, chain.speaker_model) == (expected, "cepstrum")
 
 
-def test_a_front_end_that_raises_stoi_and_ruins_the_model_is_flagged(small_suite):
-    suite = suite_with(
-        small_suite, "both", "noises: ssn\nsnrs_db: 0\nspeaker_conditions: [clean]\nmetrics: [stoi, eer]"
+def test_a_front_end_that_raises_stoi_and_ruins_the_model_is_flagged(tmp_path):
+    suite = tmp_path / "suite.yaml"
+    suite.write_text(
+        f"speech: {DEMO / 'test'}\nbackground: {DEMO / 'background'}\nutterances_per_speaker: 2\n"
+        "noises: ssn\nsnrs_db: 0\nspeaker_conditions: [clean]\nmetrics: [stoi, eer]\n"
     )
-    suite.write_text(suite.read_text().replace("per_speaker: 2", "per_speaker: 4"))
 
-    def tilted(samples):
-        """A fixed filter costs STOI little, and moves a long-term spectrum."""
+    def coloured(samples, rng):
+        """A filter costs STOI little, and hides a speaker's long-term spectrum."""
         spectrum = np.fft.rfft(samples)
-        return np.fft.irfft(
-            spectrum * np.exp(4 * np.cos(np.linspace(0, 3 * np.pi, len(spectrum)))), len(samples)
-        )
+        gains = np.exp(np.interp(np.linspace(0, 19, len(spectrum)), range(20), rng.uniform(-3, 3, 20)))
+        return np.fft.irfft(spectrum * gains, len(samples))
 
-    harms = mb.enhancer(lambda mixture: tilted(mixture.oracle.speech), name="harms", oracle=True)
-    helps = mb.enhancer(lambda mixture: mixture.oracle.speech, name="helps", oracle=True)
-    useless = mb.enhancer(lambda mixture: tilted(mixture.samples), name="useless")
+    harms = mb.enhancer(lambda m: coloured(m.oracle.speech, m.rng), name="harms", oracle=True, delay=0)
+    helps = mb.enhancer(lambda m: m.oracle.speech, name="helps", oracle=True)
+    useless = mb.enhancer(lambda m: coloured(m.samples, m.rng), name="useless", delay=0)
     fronts = [harms, helps, useless]
     result = evaluate([*fronts, *(mb.chain(front, cepstrum) for front in fronts)], suite)
+    print(result)
     (flag,) = result._board.harmful_front_ends
     eer, stoi = values(result, "eer"), values(result, "stoi")
     assert (flag.chain.name, flag.conditions) == ("harms+cepstrum", ["clean"])
