@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ("stoi", "measures", "detection", "page", "commands", "growth")
+PARTS = ("stoi", "measures", "detection", "page", "commands", "growth", "embeddings")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--data", type=Path, required=True, help="a folder that holds LibriSpeech/")

@@ -18,7 +18,7 @@ COMMANDS = {
     "report": "make one page from results; several runs of a system show its history",
     "compare": "judge results against a baseline",
     "merge": "join the shards of a run, and apply the gates that they were given",
-    "score": "make a leaderboard from speaker-verification score files",
+    "score": "make a leaderboard from speaker-verification scores or embeddings",
     "export": "write a suite's mixtures and training pairs as WAV files",
     "listeners": "see how well each metric predicts your listening test",
     "suites": "list the built-in suites, or check one before a long run",

@@ -152,7 +152,6 @@ def test_a_front_end_that_raises_stoi_and_ruins_the_model_is_flagged(tmp_path):
     useless = mb.enhancer(lambda m: coloured(m.samples, m.rng), name="useless", delay=0)
     fronts = [harms, helps, useless]
     result = evaluate([*fronts, *(mb.chain(front, cepstrum) for front in fronts)], suite)
-    print(result)
     (flag,) = result._board.harmful_front_ends
     eer, stoi = values(result, "eer"), values(result, "stoi")
     assert (flag.chain.name, flag.conditions) == ("harms+cepstrum", ["clean"])
@@ -185,6 +184,9 @@ def test_pytest_finds_resumes_and_shards_a_chain(project, monkeypatch):
         project.run(f"--maskbench-shard={shard}/3", f"--maskbench-out=shard{shard}")
     assert main(["merge", "shard1", "shard2", "shard3", "-o", "merged"]) == 0
     assert project.rows(folder=project.path / "merged") == whole
+
+    project.run_apart("-n", "2", "--maskbench-out=workers").assert_outcomes(passed=4)
+    assert project.rows(folder=project.path / "workers") == whole
 
     monkeypatch.setenv("ECHO", "0.5")
     project.run("--maskbench-resume").assert_outcomes(passed=4)

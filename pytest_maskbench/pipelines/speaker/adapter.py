@@ -11,6 +11,7 @@ from pytest_maskbench.dsp.audio import Audio
 from pytest_maskbench.errors import InputError, SystemFailure
 from pytest_maskbench.pipelines.speaker.clips import Clip, batches_of, located_in
 from pytest_maskbench.pipelines.speaker.edits import LentAudio, checksums
+from pytest_maskbench.pipelines.speaker.normalisation import unit_length
 from pytest_maskbench.progress import Progress
 from pytest_maskbench.suites.utterance import Utterance
 from pytest_maskbench.systems.instance import Instance
@@ -164,8 +165,7 @@ class _Embedder:
 def _unit(vector: Floats, what: str) -> Floats:
     if not vector.any():
         raise SystemFailure(f"{what} is all zeros, so it has no cosine. Return a vector with a direction.")
-    vector = vector / np.abs(vector).max()
-    return vector / np.linalg.norm(vector)
+    return unit_length(vector)
 
 
 def _real(output: Any, what: str) -> Floats:

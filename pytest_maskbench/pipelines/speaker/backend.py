@@ -10,7 +10,13 @@ from pytest_maskbench.errors import SystemFailure
 from pytest_maskbench.pipelines.speaker.adapter import SpeakerAdapter, enrolled
 from pytest_maskbench.pipelines.speaker.clips import CLEAN_CONDITION, Stage, clips_of, located_in
 from pytest_maskbench.pipelines.speaker.cohort import FEWEST_SPEAKERS, Cohort, speakers_of
-from pytest_maskbench.pipelines.speaker.normalisation import cohort_moments, linear_calibration, normalised
+from pytest_maskbench.pipelines.speaker.normalisation import (
+    BY_MODEL,
+    BY_TEST,
+    cohort_moments,
+    linear_calibration,
+    normalised,
+)
 from pytest_maskbench.progress import Progress
 from pytest_maskbench.suites.conditions.naming import CLEAN
 from pytest_maskbench.suites.design import Condition
@@ -46,8 +52,8 @@ class Backend:
             )
         self._adapter, self._models, self._stimuli, self._options = adapter, models, stimuli, options
         self._before_enrolment, self._before_test = before_enrolment, before_test
-        self._by_model = options.norm in ("z", "h", "s", "as")
-        self._by_test = options.norm in ("t", "s", "as")
+        self._by_model = options.norm in BY_MODEL
+        self._by_test = options.norm in BY_TEST
         self._top = options.cohort_size if options.norm == "as" else None
         self._cohort = Cohort.of(stimuli.suite, unseen)
         self._cohort_models = self._enrol_cohort(progress) if self._by_test or options.calibrate else []

@@ -6,11 +6,20 @@ from scipy.special import expit
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.errors import InputError
 
+# The normalisations that take a model's scores on the cohort, and those that take a test recording's.
+BY_MODEL, BY_TEST = ("z", "h", "s", "as"), ("t", "s", "as")
+
+
+def unit_length(vectors: Floats) -> Floats:
+    """Along the last axis. Dividing by the peak first keeps the squares from overflowing."""
+    vectors = vectors / np.abs(vectors).max(axis=-1, keepdims=True)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
 
 def cohort_moments(members: Floats, top: int | None = None) -> Floats:
     """Means and standard deviations, (2, ...), over the last axis or its `top` scores. NaN is left out."""
-    if top:
-        members = -np.sort(-members, axis=-1)[..., :top]
+    if top and top < members.shape[-1]:
+        members = -np.partition(-members, top - 1, axis=-1)[..., :top]
     if (np.isfinite(members).sum(axis=-1) < 2).any():
         raise InputError("the cohort has fewer than two members. Give the suite more background speakers.")
     if (np.nanmax(members, axis=-1) == np.nanmin(members, axis=-1)).any():

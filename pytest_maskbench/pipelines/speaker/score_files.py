@@ -9,6 +9,7 @@ from pytest_maskbench.data.files import digest_of, distinct_names, integers_dige
 from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scores
 from pytest_maskbench.data.trials.model import Trials
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
+from pytest_maskbench.pipelines.speaker.embedding_files import EmbeddingFile
 from pytest_maskbench.results.model import Record, Results, SystemInfo
 from pytest_maskbench.results.provenance import provenance_of
 from pytest_maskbench.suites.design import ALL, Condition, Design
@@ -17,14 +18,14 @@ from pytest_maskbench.suites.design import ALL, Condition, Design
 @dataclass(frozen=True)
 class ScoreFiles:
     key: Path
-    scores: Sequence[Path]
+    scores: Sequence[Path | EmbeddingFile]
     utt2spk: Path | None = None
     key_columns: str | None = None
     score_columns: str | None = None
     llr: bool = False
 
     def results(self) -> Results:
-        names = distinct_names(self.scores)
+        names = distinct_names([each if isinstance(each, Path) else each.path for each in self.scores])
         key = read_key(self.key, self.key_columns, skip_spoofs=True)
         model_speaker, test_speaker = key_speakers(key, self.utt2spk) or (None, None)
         trials = Trials(
@@ -48,7 +49,9 @@ class ScoreFiles:
         provenance = provenance_of(Path.cwd())
         systems, records = [], []
         for name, path in zip(names, self.scores, strict=True):
-            scores = read_scores(path, key, self.score_columns)
+            scores = (
+                read_scores(path, key, self.score_columns) if isinstance(path, Path) else path.scores(key)
+            )
             counts = {
                 "spoof trials are left out": len(key.spoofs),
                 "scores are for trials that are not in the key": scores.extra,
@@ -68,7 +71,7 @@ class ScoreFiles:
         metrics = {metric.name: metric for metric in SPEAKER_METRICS}
         return Results(provenance=provenance, suite=design, systems=systems, records=records, metrics=metrics)
 
-    def _command(self, scores: Path) -> str:
+    def _command(self, scores: Path | EmbeddingFile) -> str:
         options = {
             "key": self.key.name,
             "utt2spk": self.utt2spk and self.utt2spk.name,
@@ -76,4 +79,5 @@ class ScoreFiles:
             "score-columns": self.score_columns,
         }
         flags = [f"--{flag}={value}" for flag, value in options.items() if value] + ["--llr"] * self.llr
-        return shlex.join(["maskbench", "score", *flags, f"./{scores.name}"])
+        source = [f"./{scores.name}"] if isinstance(scores, Path) else scores.arguments
+        return shlex.join(["maskbench", "score", *flags, *source])
