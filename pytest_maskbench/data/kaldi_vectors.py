@@ -44,13 +44,13 @@ def read_scp(path: Path) -> Iterator[tuple[str, Array]]:
                 f"{path}, line {line}: {quoted(place)} is a command, and commands are never run. "
                 "Write its output to an archive first, as copy-vector does."
             )
-        archive, _, offset = place.rpartition(":")
-        if not (archive and offset.isdecimal() and len(offset) < 19):
+        archive, _, digits = place.rpartition(":")
+        if not (archive and digits.isdecimal() and len(digits) < 19):
             raise DataError(
                 f"{path}, line {line}: expected an id, a space and ARCHIVE:OFFSET, "
                 f"but found {quoted(f'{name} {place}'.strip())}."
             )
-        by_archive[archive].append((int(offset), line, name))
+        by_archive[archive].append((int(digits), line, name))
     for archive, entries in by_archive.items():
         with _located(archive, path, entries[0][1]).open("rb") as file:
             for offset, line, name in sorted(entries):

@@ -1,6 +1,6 @@
 """One speaker model on one condition: enrol, score every trial, and check that it repeats."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -85,7 +85,9 @@ class SpeakerPipeline:
             self._probes = np.vstack([self._probes, self._probes - self._probes.mean(axis=1, keepdims=True)])
         return self._probes
 
-    def _tests(self, condition: Condition, rows_of: list[Ints], embedded: Collection[str]) -> Iterator[Clip]:
+    def _tests(
+        self, condition: Condition, rows_of: Sequence[Ints], embedded: Collection[str]
+    ) -> Iterator[Clip]:
         """Those that some trial scores. `embedded` are the digests of those that enrolment has heard."""
         tested, simulator = self._stimuli.suite.roles.test, self._stimuli.test_simulator
         for index, samples in enumerate(self._stimuli.for_speakers(condition)):

@@ -48,9 +48,11 @@ class ScoreFiles:
         )
         provenance = provenance_of(Path.cwd())
         systems, records = [], []
-        for name, path in zip(names, self.scores, strict=True):
+        for name, source in zip(names, self.scores, strict=True):
             scores = (
-                read_scores(path, key, self.score_columns) if isinstance(path, Path) else path.scores(key)
+                read_scores(source, key, self.score_columns)
+                if isinstance(source, Path)
+                else source.scores(key)
             )
             counts = {
                 "spoof trials are left out": len(key.spoofs),
@@ -65,7 +67,7 @@ class ScoreFiles:
                     kind="scores",
                     provenance=provenance,
                     llr=self.llr,
-                    command=self._command(path),
+                    command=self._command(source),
                 )
             )
         metrics = {metric.name: metric for metric in SPEAKER_METRICS}
