@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from kaldi_python_io._io_kernel import read_float_mat_vec
 
 from pytest_maskbench.arrays import Array
 from pytest_maskbench.data.delimited.text import numbered_lines, portable, read_keyed_lines
@@ -86,6 +85,8 @@ def _vector_at(file: BinaryIO, offset: int, where: str) -> Array:
 
 
 def _binary_vector(file: BinaryIO, where: str) -> Array:
+    from kaldi_python_io._io_kernel import read_float_mat_vec
+
     try:
         return np.asarray(read_float_mat_vec(_Exact(file), direct_access=True))
     except Exception:  # given damaged bytes, the library raises errors of many kinds
