@@ -14,9 +14,10 @@ from pytest_maskbench.errors import InputError, MaskbenchError
 from pytest_maskbench.gates.judging import Gates
 from pytest_maskbench.metrics.mask.mean_field import MEAN_FIELD
 from pytest_maskbench.metrics.selection import require_installed, select
+from pytest_maskbench.metrics.waveform.whisper_model import without_folder
 from pytest_maskbench.plugin import options
 from pytest_maskbench.results.model import GateSettings
-from pytest_maskbench.results.provenance import anonymous, provenance_of
+from pytest_maskbench.results.provenance import provenance_of
 from pytest_maskbench.run.plan import Request, refuse_audio_in_results
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import BUILT_IN, load_suite
@@ -88,7 +89,7 @@ class Settings:
         """What runs one system again."""
         suite = self.request.stimuli.suite.built_in or self.from_root(Path(self.suite_argument))
         asked = (
-            f"--maskbench-metric={anonymous(name)}"
+            f"--maskbench-metric={without_folder(name)}"
             for name in options.values(self.config, "maskbench_metric")
         )
         return shlex.join(["pytest", "--maskbench", f"--maskbench-suite={suite}", *asked, target])
