@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_maskbench.arrays import Floats
+from pytest_maskbench.board.chains import HarmfulFrontEnd, harmful_front_ends
 from pytest_maskbench.board.findings import Finding, findings_in
 from pytest_maskbench.board.groups import GroupTable, group_tables
 from pytest_maskbench.board.notes import notes_on_run
@@ -53,6 +54,11 @@ class Board:
         """One for each task, condition and attribute."""
         with one_thread():
             return [each for table in self.tables for each in group_tables(self.scoring, table)]
+
+    @cached_property
+    def harmful_front_ends(self) -> list[HarmfulFrontEnd]:
+        """One for each chain whose front end gains in the mask table while its speaker model loses."""
+        return harmful_front_ends(self.tables, self.scoring)
 
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))
