@@ -13,6 +13,7 @@ from pytest_maskbench.board.board import Board
 from pytest_maskbench.errors import InputError, ResultsError, SystemFailure
 from pytest_maskbench.metrics.selection import require_installed, select
 from pytest_maskbench.report.frames import disagreements_frame, results_frame, utterances_frame
+from pytest_maskbench.report.notebook import notebook_html
 from pytest_maskbench.report.output import write_output
 from pytest_maskbench.report.summary import show_board
 from pytest_maskbench.report.terminal import Screen
@@ -64,6 +65,9 @@ class Evaluation:
         screen = Screen()
         show_board(screen, self._board)
         return str(screen)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self._board)
 
 
 def evaluate(

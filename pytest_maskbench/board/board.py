@@ -50,6 +50,17 @@ class Board:
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))
 
+    def tables_of(self, task: Task) -> list[Table]:
+        """The mean first, unless it only repeats the one condition."""
+        tables = (table for table in self.tables if table.task == task)
+        return [table for table in tables if not self.scoring.is_redundant(task, table.condition)]
+
+    def opening_tables(self, task: Task) -> list[Table]:
+        """The mean; or, if no system has one, the conditions that some system completed."""
+        tables = self.tables_of(task)
+        scored = [table for table in tables if table.entrants]
+        return tables[:1] if not scored or scored[0].condition == ALL else scored
+
     def speaker_details(self, system: str, condition: str) -> SpeakerDetails | None:
         """DET curve, operating points and score distributions, in one real condition."""
         record, analysis = self.results.record(system, condition), self.scoring.trials("speaker")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from pytest_maskbench.arrays import Floats
+from pytest_maskbench.arrays import Array, Floats
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.stats.estimate import Estimate, critical_t
 
@@ -80,13 +80,18 @@ def holm(p: Floats) -> Floats:
     return adjusted.reshape(p.shape)
 
 
-def rank_intervals(pairs: Pairs) -> list[tuple[int, int] | None]:
-    """From 1 + the number significantly better, to K - the number significantly worse."""
+def wins(pairs: Pairs) -> Array:
+    """Entry [i, j] is true if system i is better than system j, after correcting for every pair."""
     count = len(pairs.p)
     upper = np.triu_indices(count, 1)
     significant = np.zeros((count, count), bool)
     significant[upper] = holm(pairs.p[upper]) <= ALPHA
-    beats = (significant | significant.T) & (pairs.metric.sign * pairs.difference > 0)
+    return (significant | significant.T) & (pairs.metric.sign * pairs.difference > 0)
+
+
+def rank_intervals(pairs: Pairs) -> list[tuple[int, int] | None]:
+    """From 1 + the number significantly better, to K - the number significantly worse."""
+    count, beats = len(pairs.p), wins(pairs)
     ranked = ~np.isnan(np.diag(pairs.p))
     return [
         (1 + int(beats[:, index].sum()), int(ranked.sum() - beats[index].sum())) if ranked[index] else None

@@ -21,6 +21,11 @@ class Disagreement:
     p: float
     """The larger of the two p-values, after Holm's correction over the table."""
 
+    @property
+    def preferences(self) -> dict[str, str]:
+        """The system that each of the two metrics prefers."""
+        return {self.a.metric.name: self.preferred_by_a, self.b.metric.name: self.preferred_by_b}
+
 
 @dataclass(frozen=True)
 class Disagreements:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -53,6 +53,24 @@ class Finding:
     def conditions(self) -> list[str]:
         flagged = {condition for condition, _ in self.flags}
         return [condition for condition in self._scoring.conditions(self.task) if condition in flagged]
+
+    def quoting(self, condition: str) -> "Finding":
+        """The same pair, with the surest flag of one of its `conditions` first."""
+        return replace(self, flags=sorted(self.flags, key=lambda found: found[0] != condition))
+
+    @property
+    def repeated_in(self) -> list[str]:
+        """The other conditions in which the same two metrics prefer the same two systems."""
+        same = {condition for condition, flag in self.flags if flag.preferences == self.lead.preferences}
+        return [name for name in self.conditions if name in same and name != self.condition]
+
+    def reversed_in(self, metric: Metric) -> list[str]:
+        """The conditions in which one of the quoted metrics is flagged for preferring the other system."""
+        preferred = self.lead.preferences[metric.name]
+        other = {
+            name for name, flag in self.flags if flag.preferences.get(metric.name) not in (None, preferred)
+        }
+        return [name for name in self.conditions if name in other]
 
     @property
     def oracle(self) -> bool:

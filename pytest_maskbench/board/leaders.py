@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pytest_maskbench.board.board import Board
-from pytest_maskbench.board.differences import Difference, difference
+from pytest_maskbench.board.differences import Difference, Pairs, wins
 from pytest_maskbench.board.table import Cell, Table
 from pytest_maskbench.metrics.declaration import Metric
 
@@ -13,34 +13,42 @@ class Lead:
     metric: Metric
     system: str
     cell: Cell
-    level: list[str]
-    """The other systems that nothing beats beyond noise."""
-    runner_up: str | None
+    unbeaten: list[str]
+    """The systems that nothing beats beyond noise."""
+    rivals: list[str]
+    """The systems that it does not beat beyond noise, best first. Empty without intervals."""
+    challenger: str | None
+    """The first of the rivals, or else the runner-up."""
     margin: Difference | None
-    """Over the runner-up."""
+    """Over the challenger."""
     field: int
     """How many systems have this metric."""
 
-    @property
-    def clear(self) -> bool:
-        """It beats every other system beyond noise."""
-        return self.runner_up is not None and self.cell.rank == (1, 1)
+
+def leads_in(board: Board, table: Table) -> list[Lead]:
+    """On the table's lead, and then on each other headline metric that two systems have.
+
+    Oracles lead only where there is nothing else.
+    """
+    if not (table.lead and table.entrants):
+        return []
+    oracle = all(row.system.oracle for row in table.entrants)
+    others = (metric for metric in table.metrics if metric.headline and metric is not table.lead)
+    first, *rest = (_lead_on(metric, board, table, oracle) for metric in (table.lead, *others))
+    return [first, *(lead for lead in rest if lead and lead.challenger)] if first else []
 
 
-def lead_in(board: Board, table: Table, metric: Metric, *, oracle: bool = False) -> Lead | None:
-    """Among the oracles or among the rest."""
-    estimates = {
-        row.system.name: estimate
-        for row in table.rows
-        if row.system.oracle == oracle
-        if (estimate := board.scoring.of(row.system.name, table.condition).get(metric.name))
-    }
-    if not estimates:
+def _lead_on(metric: Metric, board: Board, table: Table, oracle: bool) -> Lead | None:
+    rows = (row for row in table.rows if row.system.oracle == oracle and metric.name in row.cells)
+    cells = {row.system.name: row.cells[metric.name] for row in rows}
+    names = sorted(cells, key=lambda name: -metric.sign * cells[name].value)
+    if not names:
         return None
-    cells = {row.system.name: row.cells[metric.name] for row in table.rows if row.system.name in estimates}
-    first, *others = sorted(cells, key=lambda name: -metric.sign * cells[name].value)
-    level = [name for name in others if (rank := cells[name].rank) and rank[0] == 1]
-    if not others:
-        return Lead(metric, first, cells[first], level, None, None, 1)
-    margin = difference(metric, estimates[first], estimates[others[0]])
-    return Lead(metric, first, cells[first], level, others[0], margin, len(cells))
+    first = names[0]
+    pairs = Pairs(metric, [board.scoring.of(name, table.condition)[metric.name] for name in names])
+    unbeaten = [name for name in names if cells[name].best]
+    survivors = (name for name, beaten in zip(names, wins(pairs)[0], strict=True) if not beaten)
+    rivals = [name for name in survivors if name != first and cells[first].rank]
+    challenger = next(iter(rivals or names[1:]), None)
+    margin = pairs.between(0, names.index(challenger)) if challenger else None
+    return Lead(metric, first, cells[first], unbeaten, rivals, challenger, margin, len(names))

@@ -1,11 +1,11 @@
 """What a reader should know before trusting a row or a board, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from pytest_maskbench.data.trials.model import ENOUGH_SPEAKERS
-from pytest_maskbench.metrics.speaker.details import INVERTED_EER
+from pytest_maskbench.metrics.speaker.details import inversion_notes
 from pytest_maskbench.results.model import Record, Results, Status, SystemInfo
 from pytest_maskbench.stats.estimate import Estimate
 from pytest_maskbench.suites.conditions.naming import PAIRED
@@ -29,16 +29,12 @@ def status_of(records: Sequence[Record]) -> tuple[Status, str]:
 
 
 def notes_on(
-    results: Results, system: SystemInfo, records: Sequence[Record], eer: Estimate | None
+    results: Results, system: SystemInfo, records: Sequence[Record], estimates: Mapping[str, Estimate]
 ) -> list[str]:
     done = [record for record in records if record.status == "ok"]
     notes = list(dict.fromkeys(record.note for record in done if record.note))
-    if (
-        system.task == "speaker"
-        and eer
-        and eer.value > max(INVERTED_EER, 0.5 + 2 * (eer.standard_error or 0))
-    ):
-        notes.append("EER is far above 0.5: are its scores distances? Higher must mean the same speaker")
+    if system.task == "speaker":
+        notes += inversion_notes(estimates)
     if not all(record.repeatable for record in done):
         notes.append(
             "not repeatable: the same input gave another output. Is a seed, reset() or eval() missing?"

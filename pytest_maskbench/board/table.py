@@ -1,7 +1,9 @@
 """One task in one condition: values with intervals, ranks, gains and disagreements."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+from math import isqrt
 
 import numpy as np
 
@@ -26,6 +28,8 @@ class Cell:
     """The best and worst rank that the data allow, among oracles or among the rest."""
     gain: Difference | None = None
     """Over the unprocessed mixture."""
+    best: bool = False
+    """It has rivals, and none of them is better beyond noise."""
 
 
 @dataclass(frozen=True)
@@ -40,24 +44,46 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Agreement:
+    """Kendall's tau-b between two metrics: positive where they prefer the same systems."""
+
+    tau: float
+    systems: int
+
+
+@dataclass(frozen=True)
 class Table:
     task: Task
     condition: str
     metrics: list[Metric]
     """Those that some row has, in the catalog's order."""
     lead: Metric | None
-    """The metric that the rows are sorted by."""
+    """The metric that the rows are sorted by. It is one of `metrics`."""
     rows: list[Row]
     """Best first, with unranked rows last, and oracles after all the rest."""
     disagreements: list[Disagreement]
     tested: list[tuple[str, str]]
     """The pairs of systems that were tested for disagreement."""
 
-    def agreement(self, *, oracle: bool = False) -> dict[tuple[str, str], float]:
-        """Kendall's tau-b between each two ranked metrics, positive where they prefer the same systems.
+    @cached_property
+    def default_columns(self) -> list[Metric]:
+        """The lead, the other headline metrics, and the prominent ones; or all, if there are none such."""
+        shown = [m for m in self.metrics if m is self.lead or m.headline or m.prominent] or self.metrics
+        return sorted(shown, key=lambda metric: (metric is not self.lead, not metric.headline))
 
-        It only describes, and needs three systems.
-        """
+    @cached_property
+    def columns(self) -> list[Metric]:
+        """The default ones, and then those shown on demand."""
+        return [*self.default_columns, *(m for m in self.metrics if m not in self.default_columns)]
+
+    @property
+    def entrants(self) -> list[Row]:
+        """The rows with a value to show, other than the unprocessed mixture."""
+        rows = (row for row in self.rows if row.system.name != UNPROCESSED)
+        return [row for row in rows if any(metric.name in row.cells for metric in self.metrics)]
+
+    def agreement(self, *, oracle: bool = False) -> dict[tuple[str, str], Agreement]:
+        """Between each two ranked metrics. It only describes, and needs three systems."""
         rows = [row for row in self.rows if row.system.oracle == oracle]
         orders = {}
         for metric in (metric for metric in self.metrics if metric.ranked):
@@ -68,7 +94,7 @@ class Table:
             both = ~np.isnan(orders[a] + orders[b])
             x, y = orders[a][both], orders[b][both]
             if both.sum() >= 3 * 3 and x.any() and y.any():
-                taus[a, b] = float(x @ y / np.sqrt((x @ x) * (y @ y)))
+                taus[a, b] = Agreement(float(x @ y / np.sqrt((x @ x) * (y @ y))), isqrt(both.sum()))
         return taus
 
 
@@ -103,7 +129,7 @@ def table_of(scoring: Scoring, task: Task, condition: str) -> Table:
     rows = []
     for system in systems:
         records = scoring.records(system.name, condition)
-        notes = notes_on(results, system, records, found[system.name].get("eer"))
+        notes = notes_on(results, system, records, found[system.name])
         notes += dict.fromkeys(f"{name} failed: {why}" for r in records for name, why in r.failures.items())
         if lacking := [results.metrics[name] for name in scoring.outdated(system.name)]:
             labels = [metric.label for metric in lacking if metric.headline and task in metric.tasks]
@@ -112,18 +138,33 @@ def table_of(scoring: Scoring, task: Task, condition: str) -> Table:
             )
         rows.append(Row(system, *status_of(records), cells[system.name], notes))
 
-    ranked = [metric for metric in metrics if metric.ranked]
-    lead = next((metric for metric in ranked if metric.leads == task), next(iter(ranked), None))
+    shown = _worth_a_column(metrics, rows)
+    lead = _lead(task, shown, rows)
+    for row in (row for row in rows if row.status == "ok" and row.system.name != UNPROCESSED):
+        if not any(metric.name in row.cells for metric in shown):
+            row.notes.append("it has a value on none of this run's metrics")
     rows.sort(key=lambda row: (row.system.oracle, _place(row, lead)))
 
     headline = [metric for metric in metrics if metric.headline]
     flagged = {s: {m.name: found[s].get(m.name) for m in headline} for s in found}
     oracles = {system.name for system in systems if system.oracle}
-    # A column that only the unprocessed row has would compare nothing.
-    others = [row for row in rows if row.cells and row.system.name != UNPROCESSED] or rows
-    shown = [m for m in metrics if m.role != "recorded" and any(m.name in row.cells for row in others)]
     disagreements = find_disagreements(flagged, headline, oracles)
     return Table(task, condition, shown, lead, rows, disagreements.flags, disagreements.tested)
+
+
+def _worth_a_column(metrics: list[Metric], rows: list[Row]) -> list[Metric]:
+    """A column that only the unprocessed row has would compare nothing."""
+    others = [row for row in rows if row.status == "ok" and row.system.name != UNPROCESSED] or rows
+    return [m for m in metrics if m.role != "recorded" and any(m.name in row.cells for row in others)]
+
+
+def _lead(task: Task, metrics: list[Metric], rows: list[Row]) -> Metric | None:
+    """The one that is declared to lead; without it, the one that ranks most rows."""
+
+    def claim(metric: Metric) -> tuple[bool, int, bool]:
+        return metric.leads == task, sum(metric.name in row.cells for row in rows), metric.headline
+
+    return max((metric for metric in metrics if metric.ranked), key=claim, default=None)
 
 
 def _place(row: Row, lead: Metric | None) -> float:
@@ -134,10 +175,13 @@ def _column(scoring: Scoring, systems: list[SystemInfo], condition: str, metric:
     column = {system.name: scoring.of(system.name, condition).get(metric.name) for system in systems}
     ranks: dict[str, tuple[int, int] | None] = {}
     gains: dict[str, Difference | None] = {}
+    best: set[str] = set()
     for oracle in (False, True) if metric.ranked else ():
         group = [system.name for system in systems if system.oracle == oracle]
         pairs = Pairs(metric, [column[name] for name in group])
         ranks |= zip(group, rank_intervals(pairs), strict=True)
+        highest = {name: rank[0] for name in group if (rank := ranks[name])}
+        best |= {name for name, rank in highest.items() if rank == 1 and len(highest) > 1}
     if metric.ranked and column.get(UNPROCESSED):
         pairs, floor = Pairs(metric, list(column.values())), list(column).index(UNPROCESSED)
         gains = {name: pairs.between(index, floor) for index, name in enumerate(column) if index != floor}
@@ -148,6 +192,7 @@ def _column(scoring: Scoring, systems: list[SystemInfo], condition: str, metric:
             estimate.n,
             ranks.get(name),
             gains.get(name),
+            name in best,
         )
         for name, estimate in column.items()
         if estimate

@@ -16,6 +16,7 @@ COMMANDS = {
     "init": "write a starter bench file, ini keys and a GitHub workflow",
     "evaluate": "score folders of enhanced audio against clean and noisy folders",
     "report": "make one page from results; several runs of a system show its history",
+    "table": "print a table for a paper, with several test sets side by side",
     "compare": "judge results against a baseline",
     "merge": "join the shards of a run, and apply the gates that they were given",
     "score": "make a leaderboard from speaker-verification score files",

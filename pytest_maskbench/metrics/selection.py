@@ -49,9 +49,8 @@ def listed_metrics(listed: Collection[str] | None, extra: Collection[str] = ()) 
 def select(listed: Collection[str] | None, asked: Sequence[str], rate: int) -> Selection:
     """`asked` names optional measures, each as NAME or NAME=OPTION."""
     options = _options(asked)
-    metrics = listed_metrics(
-        listed, [m.name for each in MEASURES if each.name in options for m in each.metrics]
-    )
+    extra = [m.name for each in MEASURES if each.name in options for m in each.metrics]
+    metrics = listed_metrics(listed, extra)
     measures = []
     for measure in MEASURES:
         if wanted := [
@@ -62,6 +61,8 @@ def select(listed: Collection[str] | None, asked: Sequence[str], rate: int) -> S
                 measure = measure.configured(options.get(measure.name, ""), rate)
                 metrics |= {metric.name: metric for metric in measure.metrics if metric.name in wanted}
             measures.append(measure)
+    for name in (*(listed or ()), *extra):
+        metrics[name] = metrics[name].model_copy(update={"prominent": True})
     return Selection(measures, metrics)
 
 

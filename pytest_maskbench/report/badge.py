@@ -7,7 +7,7 @@ from pytest_maskbench.board.board import Board
 from pytest_maskbench.data.files import digest_of
 from pytest_maskbench.report.escaping import markdown_text
 from pytest_maskbench.report.rendering import template
-from pytest_maskbench.report.sentences import number
+from pytest_maskbench.report.sentences import number, suite_title
 from pytest_maskbench.systems.system import UNPROCESSED
 
 FOLDER = "badges"
@@ -31,8 +31,12 @@ class Badge:
         return template("badge.svg").render(badge=self)
 
     @property
-    def markdown(self) -> str:
-        return f"![{markdown_text(self.text)}]({FOLDER}/{self.file_name})"
+    def markdown_text(self) -> str:
+        return markdown_text(self.text)
+
+    @property
+    def path(self) -> str:
+        return f"{FOLDER}/{self.file_name}"
 
 
 def badges(board: Board) -> dict[str, str]:
@@ -42,9 +46,7 @@ def badges(board: Board) -> dict[str, str]:
 
 def badges_by_system(board: Board) -> dict[str, Badge]:
     """Oracles get none: out of context, their scores would pass for a real system's."""
-    suite = board.results.suite
-    name = "".join(filter(str.isprintable, suite.name))
-    label = f"maskbench {name}" + (" (illustrative)" if suite.illustrative else "")
+    label = "maskbench " + "".join(filter(str.isprintable, suite_title(board.results.suite)))
     found = {}
     for table in map(board.table, board.tasks):
         for row in table.rows:

@@ -32,12 +32,16 @@ def markdown_text(text: str) -> str:
     return re.sub(r"@|://|www\.", lambda match: match[0][0] + "&#8288;" + match[0][1:], escaped)
 
 
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head, *body = (
-        "| " + " | ".join(cell if isinstance(cell, Number) else markdown_text(cell) for cell in row) + " |"
-        for row in (header, *rows)
+def markdown_row(cells: Sequence[str]) -> str:
+    return (
+        "| "
+        + " | ".join(cell if isinstance(cell, Number) else markdown_text(cell) for cell in cells)
+        + " |\n"
     )
-    return "\n".join([head, "|" + " --- |" * len(header), *body]) + "\n"
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "".join(map(markdown_row, (header, ["---"] * len(header), *rows)))
 
 
 def terminal_text(text: str) -> str:

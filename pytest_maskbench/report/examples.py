@@ -15,6 +15,7 @@ from pytest_maskbench.systems.system import UNPROCESSED
 AUDIO_BYTES = 5_000_000
 _MP3_RATES = (8_000, 16_000, 24_000, 32_000, 44_100, 48_000)
 _FINDINGS_HEARD_FIRST = 10
+_LEVEL = 10 ** (-26 / 20)
 
 
 def examples_of(board: Board, evidence: Evidence) -> dict[str, Any] | None:
@@ -73,6 +74,14 @@ class _Clips:
         return clip if self._left >= 0 else None
 
 
+def _levelled(samples: Array) -> Array:
+    """The louder of two clips sounds better, so all have one level, unless that would clip a peak."""
+    signal = samples.astype(float)
+    if not signal.any():
+        return signal
+    return signal * min(_LEVEL / np.sqrt(np.mean(signal**2)), 0.99 / abs(signal).max())
+
+
 def _mp3(samples: Array, rate: int) -> bytes:
     """MP3 plays in every browser and, unlike Ogg, has no random serial number."""
     import soundfile
@@ -80,5 +89,5 @@ def _mp3(samples: Array, rate: int) -> bytes:
 
     playable = min((allowed for allowed in _MP3_RATES if allowed >= rate), default=_MP3_RATES[-1])
     buffer = io.BytesIO()
-    soundfile.write(buffer, soxr.resample(samples / 2**15, rate, playable), playable, format="MP3")
+    soundfile.write(buffer, soxr.resample(_levelled(samples), rate, playable), playable, format="MP3")
     return buffer.getvalue()

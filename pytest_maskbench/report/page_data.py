@@ -11,10 +11,12 @@ from pytest_maskbench.board.board import Board, PastRun
 from pytest_maskbench.board.table import Cell, Row, Table
 from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.metrics.declaration import Metric, Task
-from pytest_maskbench.report.escaping import csv_table, markdown_text
-from pytest_maskbench.report.headlines import opening_table
-from pytest_maskbench.report.latex import latex_text
-from pytest_maskbench.report.sentences import interval_text, number
+from pytest_maskbench.report.columns import Written, written_column, written_columns
+from pytest_maskbench.report.exports import WRITERS
+from pytest_maskbench.report.exports.sheet import Panel
+from pytest_maskbench.report.notation import Notation
+from pytest_maskbench.report.sentences import suite_title, table_title
+from pytest_maskbench.report.vocabulary import typeset
 
 Json = dict[str, Any]
 
@@ -28,93 +30,82 @@ def page_data(board: Board) -> Json:
     signal = suite.signal
     grid = signal and Gammatone(channels=signal.channels, rate=signal.rate, low=signal.low, high=signal.high)
     return {
-        "suite": _spellings(suite.name + (" (illustrative)" if suite.illustrative else "")),
+        "suite": suite_title(suite),
         "tasks": [_task(board, task) for task in board.tasks],
         "centres": _rounded(grid.centres, 0) if grid else [],
         "detTicks": list(zip(DET_TICKS, _deviates(np.array(DET_TICKS)), strict=True)),
-        "history": [
-            {"system": system, "runs": [_past_run(board, run) for run in runs]}
-            for system, runs in board.history.items()
-        ],
+        "history": [_history(board, system, runs) for system, runs in board.history.items()],
         "metrics": [_metric(metric) for metric in board.results.metrics.values()],
-    }
-
-
-def is_lead_column(metric: Metric) -> bool:
-    return metric.headline or metric.name == "gamma"
-
-
-def columns_of(table: Table) -> list[Metric]:
-    """The lead metric, the other lead columns, and then those shown on demand."""
-    return sorted(table.metrics, key=lambda metric: (metric != table.lead, not is_lead_column(metric)))
-
-
-def _spellings(text: str) -> Json:
-    """The script joins cells into files, but escapes nothing itself."""
-    return {
-        "text": text,
-        "csv": csv_table([text], []).removesuffix("\n"),
-        "markdown": markdown_text(text),
-        "latex": latex_text(text),
     }
 
 
 def _metric(metric: Metric) -> Json:
     return {
         "name": metric.name,
-        "label": _spellings(metric.label),
+        "label": metric.label,
+        "axis": metric.label + " (%)" * Notation.of(metric, []).percent + " (dB)" * (metric.unit == "dB"),
         "sign": metric.sign,
         "headline": metric.headline,
-        "lead": is_lead_column(metric),
     }
 
 
 def _task(board: Board, task: Task) -> Json:
+    conditions = board.results.suite.conditions[task]
     return {
         "name": task,
-        "opening": opening_table(board, task).condition,
-        "conditions": [condition.model_dump() for condition in board.results.suite.conditions[task]],
-        "tables": [_table(board, table) for table in board.tables if table.task == task],
+        "opening": board.opening_tables(task)[0].condition,
+        "conditions": [{"name": each.name, "noise": each.noise, "snr": each.snr_db} for each in conditions],
+        "tables": [_table(board, table) for table in board.tables_of(task)],
     }
 
 
 def _table(board: Board, table: Table) -> Json:
-    columns = columns_of(table)
+    written = written_columns(table)
     return {
-        "condition": _spellings(table.condition),
+        "condition": table.condition,
+        "title": table_title(board, table),
         "lead": table.lead and table.lead.name,
-        "columns": [metric.name for metric in columns],
+        "columns": [metric.name for metric in table.columns],
+        "defaults": [metric.name for metric in table.default_columns],
         "rows": [
             {
-                "name": _spellings(row.system.name),
+                "name": row.system.name,
                 "oracle": row.system.oracle,
-                "status": row.status,
-                "cells": [_cell(metric, row.cells.get(metric.name)) for metric in columns],
+                "cells": [
+                    _cell(metric, row.cells[metric.name], written[metric.name][row.system.name])
+                    for metric in table.columns
+                    if metric.name in row.cells
+                ],
                 "channels": _channels(board, table, row),
                 "details": _details(board, table, row),
             }
             for row in table.rows
         ],
         "agreement": [
-            [[a, b, round(tau, 2)] for (a, b), tau in table.agreement(oracle=oracle).items()]
+            [
+                [*pair, round(each.tau, 2), each.systems]
+                for pair, each in table.agreement(oracle=oracle).items()
+            ]
             for oracle in (False, True)
         ],
+        "exports": [_exports(Panel(board, table, each)) for each in (table.default_columns, table.columns)],
     }
 
 
-def _cell(metric: Metric, cell: Cell | None) -> list[Any] | None:
-    """A list, since there can be 30,000 of them. `cellFrom` in data.js names the fields."""
-    if cell is None:
-        return None
-    gain = cell.gain and [number(metric, cell.gain.value, signed=True), interval_text(metric, cell.gain)]
-    values = (None if value is None else float(f"{value:.7g}") for value in (cell.value, cell.low, cell.high))
-    return [
-        *values,
-        number(metric, cell.value),
-        interval_text(metric, cell),
-        cell.rank,
-        gain,
-    ]
+def _exports(panel: Panel) -> Json:
+    """As pairs, since a system may bear a name that means something to a JavaScript object."""
+    return {
+        kind: [part if isinstance(part, str) else list(part.items()) for part in write([panel])]
+        for kind, write in WRITERS.items()
+    }
+
+
+def _cell(metric: Metric, cell: Cell, written: Written) -> list[Any]:
+    """A list, since there can be 30,000 of them. `cellsFrom` in data.js names the fields."""
+    scale = Notation.of(metric, []).scale
+    values = (None if v is None else float(f"{scale * v:.7g}") for v in (cell.value, cell.low, cell.high))
+    texts = written.value, written.interval, written.rank, written.gain, written.gain_interval
+    return [metric.name, *values, cell.rank, cell.best, *map(typeset, texts)]
 
 
 def _channels(board: Board, table: Table, row: Row) -> list[list[float | None]] | None:
@@ -151,14 +142,24 @@ def _details(board: Board, table: Table, row: Row) -> Json | None:
     }
 
 
-def _past_run(board: Board, run: PastRun) -> Json:
-    provenance, metrics = run.provenance, board.results.metrics
-    day = (provenance.committed or provenance.started)[:10]
+def _history(board: Board, system: str, runs: list[PastRun]) -> Json:
+    cells: list[list[Any]] = [[] for _ in runs]
+    for name, metric in board.results.metrics.items():
+        column = {index: run.cells[name] for index, run in enumerate(runs) if name in run.cells}
+        for index, written in written_column(metric, column).items():
+            cells[index].append(_cell(metric, column[index], written))
+    task = board.scoring.systems[system].task
     return {
-        "label": provenance.commit[:7] + "*" * provenance.dirty if provenance.commit else day,
-        "day": day,
-        "cells": [[name, _cell(metrics[name], cell)] for name, cell in run.cells.items()],
+        "system": system,
+        "defaults": [metric.name for metric in board.opening_tables(task)[0].default_columns],
+        "runs": [_commit(run) | {"cells": own} for run, own in zip(runs, cells, strict=True)],
     }
+
+
+def _commit(run: PastRun) -> Json:
+    provenance = run.provenance
+    day = (provenance.committed or provenance.started)[:10]
+    return {"label": provenance.commit[:7] + "*" * provenance.dirty if provenance.commit else day, "day": day}
 
 
 def _deviates(rates: Array) -> list[float | None]:

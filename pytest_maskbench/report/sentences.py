@@ -1,69 +1,84 @@
 """Values and findings in words, shared by the terminal, the Markdown and the page."""
 
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.board.differences import Difference
 from pytest_maskbench.board.disagreements import Disagreement
 from pytest_maskbench.board.findings import Finding
-from pytest_maskbench.board.table import Cell
+from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric
-from pytest_maskbench.suites.design import ALL
+from pytest_maskbench.report.notation import Notation
+from pytest_maskbench.suites.design import ALL, Design
 
 TASK_TITLES = {"mask": "Masks and enhancers", "speaker": "Speaker models"}
+# What a row's change is measured from.
+FLOORS = {"mask": "unprocessed", "speaker": "the model alone"}
 NO_DISAGREEMENT = "No disagreement beyond noise: no two headline metrics prefer opposite systems."
-_DECIMALS = {"dB": 1, "ms": 1, "units": 1, "ratio": 2, "fraction": 3, "correlation": 3, "cost": 3, "bits": 3}
 
 
 def number(metric: Metric, value: float, *, signed: bool = False) -> str:
-    sign = "+" if signed else ""
-    decimals = _DECIMALS.get(metric.unit)
-    # A user's metric can be on any scale, and a real-time factor can be tiny.
-    if decimals is None or (metric.unit == "ratio" and 0 < abs(value) < 0.1 and not signed):
-        return f"{value:{sign}z.4g}" if abs(value) >= 0.1 else f"{value:{sign}z.2g}"
-    # Good speaker models differ in the second digit of a percentage.
-    decimals += "eer" in metric.name.split("_") and 0 < abs(value) < 0.1
-    return f"{value:{sign}z.{decimals}f}"
+    """A value that stands alone, or a change if `signed`."""
+    notation = Notation.of(metric, [value])
+    return notation.change(value) if signed else notation.value(value)
 
 
-def interval_text(metric: Metric, cell: Cell | Difference) -> str:
-    if cell.low is None or cell.high is None:
-        return ""
-    return f"{number(metric, cell.low)} to {number(metric, cell.high)}"
-
-
-def rank_text(cell: Cell | None) -> str:
-    if cell is None or cell.rank is None:
-        return ""
-    best, worst = cell.rank
-    return str(best) if best == worst else f"{best}-{worst}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def condition_text(condition: str) -> str:
     return "overall" if condition == ALL else f"in {condition}"
 
 
-def _margin(difference: Difference) -> str:
-    """The size of a difference, whichever way it points, with enough digits to show that it is not 0."""
-    assert difference.low is not None
-    assert difference.high is not None
-    sizes = abs(difference.value), *sorted((abs(difference.low), abs(difference.high)))
-    size, low, high = (number(difference.metric, size) for size in sizes)
-    if float(low) == 0:
-        size, low, high = (f"{size:.2g}" for size in sizes)
-    return f"by {size} (95% interval {low} to {high})"
+def conditions_text(conditions: list[str]) -> str:
+    real = [condition for condition in conditions if condition != ALL]
+    named = ", ".join(real) if len(real) <= 3 else counted(len(real), "condition")
+    return " and ".join(condition_text(each) for each in (ALL if ALL in conditions else "", named) if each)
+
+
+def suite_title(suite: Design) -> str:
+    """For what is seen away from the board and its notes."""
+    return suite.name + " (illustrative)" * suite.illustrative + " (not standard)" * (not suite.standard)
+
+
+def table_title(board: Board, table: Table) -> str:
+    count = len(board.results.suite.condition_names(table.task))
+    return (
+        table.condition
+        if table.condition != ALL
+        else f"mean of {count} conditions"
+        if count > 1
+        else "all trials"
+    )
+
+
+def margin_text(difference: Difference) -> str:
+    """The size of a difference, whichever way it points. An end below 0 lies on the other side."""
+    notation = Notation.of(difference.metric, [difference.value])
+    side = -1 if difference.value < 0 else 1
+    ends = sorted(side * end for end in (difference.low, difference.high) if end is not None)
+    size, *interval = notation.telling([side * difference.value, *ends])
+    points = " points" if notation.percent else ""
+    return f"by {size}{points}" + (f" (95% interval {' to '.join(interval)})" if interval else "")
 
 
 def disagreement_sentence(condition: str, flag: Disagreement) -> str:
     where = condition_text(condition)
     return (
         f"{where[0].upper()}{where[1:]}, {flag.a.metric.label} prefers {flag.preferred_by_a} "
-        f"{_margin(flag.a)}, but {flag.b.metric.label} prefers {flag.preferred_by_b} {_margin(flag.b)}."
+        f"{margin_text(flag.a)}, but {flag.b.metric.label} prefers {flag.preferred_by_b} "
+        f"{margin_text(flag.b)}."
     )
 
 
 def finding_sentence(finding: Finding) -> str:
-    others = [condition for condition in finding.conditions if condition != finding.condition]
-    where = ", ".join(others) if len(others) <= 3 else f"{len(others)} conditions"
-    also = f" The pair is also flagged in {where}." if others else ""
-    return disagreement_sentence(finding.condition, finding.lead) + also
+    flag = finding.lead
+    parts = [disagreement_sentence(finding.condition, flag)]
+    if finding.repeated_in:
+        parts.append(f"The same holds {conditions_text(finding.repeated_in)}.")
+    for metric, other in ((flag.a.metric, flag.preferred_by_b), (flag.b.metric, flag.preferred_by_a)):
+        if conditions := finding.reversed_in(metric):
+            parts.append(f"{metric.label} prefers {other} instead {conditions_text(conditions)}.")
+    return " ".join(parts)
 
 
 def listeners_sentence(finding: Finding) -> str:

@@ -1,27 +1,36 @@
 """The short form of a board: the mean over conditions, and then the disagreements in words."""
 
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+
 from pytest_maskbench.board.board import Board
-from pytest_maskbench.board.table import Cell, Row, Table
-from pytest_maskbench.metrics.declaration import Metric, Task
+from pytest_maskbench.board.table import Table
+from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.report.columns import Written, written_columns
 from pytest_maskbench.report.sentences import (
     NO_DISAGREEMENT,
     TASK_TITLES,
     finding_sentence,
     listeners_sentence,
-    number,
-    rank_text,
+    table_title,
 )
 from pytest_maskbench.report.terminal import Screen
-from pytest_maskbench.suites.design import ALL
 
 MOST_FINDINGS = 6
 MOST_TABLES = 3
+WIDTH = 80
+
+# From the heading down.
+Column = list[str]
 
 
 def show_board(screen: Screen, board: Board) -> None:
     for task in board.tasks:
-        for table in _worth_showing(board, task):
-            _show_table(screen, table, len(board.results.suite.condition_names(task)))
+        for table in board.opening_tables(task)[:MOST_TABLES]:
+            screen.line(f"{TASK_TITLES[task]}, {table_title(board, table)}", "bold")
+            _show_values(screen, table)
+            _show_remarks(screen, table)
     for note in board.notes:
         screen.line(note, "yellow")
     if board.findings:
@@ -34,60 +43,61 @@ def show_board(screen: Screen, board: Board) -> None:
         screen.line(f"- The page has {len(board.findings) - MOST_FINDINGS} more pairs.")
 
 
-def _is_ranked(row: Row) -> bool:
-    return any(cell.rank for cell in row.cells.values())
-
-
-def _worth_showing(board: Board, task: Task) -> list[Table]:
-    """The mean; or, if no system has one, the conditions that some system completed."""
-    tables = [
-        table
-        for table in board.tables
-        if table.task == task and not board.scoring.is_redundant(task, table.condition)
-        if any(row.cells and row.system.kind != "unprocessed" for row in table.rows)
-    ]
-    return [board.table(task)] if not tables or tables[0].condition == ALL else tables[:MOST_TABLES]
-
-
-def _show_table(screen: Screen, table: Table, conditions: int) -> None:
-    averaged = table.condition == ALL and conditions > 1
-    screen.line(
-        f"{TASK_TITLES[table.task]}, "
-        + (f"mean of {conditions} conditions" if averaged else table.condition),
-        "bold",
-    )
-    metrics = [m for m in table.metrics if m.headline or m.name in ("gamma", "wrong_phrase_accepted")]
-    lead = table.lead.name if table.lead else ""
-    has_gains = any(row.cells[lead].gain for row in table.rows if lead in row.cells)
-
-    def line(row: Row) -> list[str]:
-        cell = row.cells.get(lead)
-        gain = number(cell.gain.metric, cell.gain.value, signed=True) if cell and cell.gain else ""
-        values = (_value(metric, row.cells.get(metric.name)) for metric in metrics)
-        name = row.system.name + ("\noracle" if row.system.oracle else "")
-        return [name, *values, (rank_text(cell) or "-") + (f"\n{gain}" if gain else "")]
-
-    if any(row.cells for row in table.rows):
-        labels = (metric.label for metric in metrics)
-        screen.table(["system", *labels, "rank\ngain" if has_gains else "rank"], map(line, table.rows))
-    if table.lead and any(map(_is_ranked, table.rows)):
+def _show_values(screen: Screen, table: Table) -> None:
+    written, lead = written_columns(table), table.lead
+    names = ["system", *(row.system.name + "\noracle" * row.system.oracle for row in table.rows)]
+    columns = [_values(table, metric, written[metric.name]) for metric in table.default_columns]
+    leading = [written[lead.name].get(row.system.name) for row in table.rows] if lead else []
+    ranked, gains = (any(cell and getattr(cell, part) for cell in leading) for part in ("rank", "gain"))
+    if ranked or gains:
+        ranks = [_stacked(cell.rank or "-", cell.gain) if cell else "-" for cell in leading]
+        columns.insert(1, [_stacked("rank", "gain" * gains), *ranks])
+    for index, block in enumerate(_blocks(columns, WIDTH - _width(names))):
+        if index:
+            screen.line()
+        header, *rows = zip(names, *block, strict=True)
+        screen.table(header, rows)
+    if lead and ranked:
+        what = "Rank and gain are" if gains else "Rank is"
         oracles = "; oracles are ranked apart" if any(row.system.oracle for row in table.rows) else ""
-        what = "Rank and gain are" if has_gains else "Rank is"
-        screen.line(f"Under each value is its 95% interval. {what} by {table.lead.label}{oracles}.", "dim")
+        screen.line(f"Under a value is its 95% interval. {what} by {lead.label}{oracles}.", "dim")
+
+
+def _values(table: Table, metric: Metric, cells: dict[str, Written]) -> Column:
+    """To save width, only the metrics that decide something have their intervals."""
+
+    def text(cell: Written) -> str:
+        ends = (end.replace("0.", ".", 1) if end.lstrip("-").startswith("0.") else end for end in cell.ends)
+        return _stacked(cell.value, ",".join(ends) * (metric.headline or metric is table.lead))
+
+    names = (row.system.name for row in table.rows)
+    return [metric.label, *(text(cells[name]) if name in cells else "-" for name in names)]
+
+
+def _stacked(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
+
+
+def _width(column: Column) -> int:
+    return max(cell_len(line) for cell in column for line in cell.split("\n"))
+
+
+def _blocks(columns: list[Column], room: int) -> Iterator[list[Column]]:
+    """What does not fit beside the names goes on in a table below."""
+    block: list[Column] = []
+    for column in columns:
+        if block and sum(1 + _width(each) for each in (*block, column)) > room:
+            yield block
+            block = []
+        block.append(column)
+    if block:
+        yield block
+
+
+def _show_remarks(screen: Screen, table: Table) -> None:
     for row in table.rows:
         if row.reason:
             screen.line(f"{row.system.name} is unranked ({row.status}): {row.reason}", "red")
         for note in row.notes:
             screen.line(f"{row.system.name}: {note}", "yellow")
     screen.line()
-
-
-def _value(metric: Metric, cell: Cell | None) -> str:
-    if cell is None:
-        return "-"
-    if cell.low is None or cell.high is None:
-        return number(metric, cell.value)
-    low, high = (number(metric, end) for end in (cell.low, cell.high))
-    if metric.highest == 1:
-        low, high = (end.replace("0.", ".", 1) for end in (low, high))
-    return f"{number(metric, cell.value)}\n{low},{high}"

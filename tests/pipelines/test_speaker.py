@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from pytest_maskbench.pipelines.enhancement.reference_scores import reference_scorer
 from sklearn.preprocessing import normalize
 
 import pytest_maskbench as mb
 from pytest_maskbench.errors import SuiteError, SystemFailure
 from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
-from pytest_maskbench.pipelines.enhancement.reference_scores import reference_scorer
 from pytest_maskbench.pipelines.speaker import backend, cohort
 from pytest_maskbench.pipelines.speaker.cohort import Cohort
 from pytest_maskbench.pipelines.speaker.pipeline import SpeakerPipeline

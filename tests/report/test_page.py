@@ -9,12 +9,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import soundfile
+from pytest_maskbench.report.latex import latex_text
 
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.report import examples
 from pytest_maskbench.report.badge import badges
 from pytest_maskbench.report.headlines import headline_of, leaders_text, opening_table
-from pytest_maskbench.report.latex import latex_text
 from pytest_maskbench.report.page import render_page
 from pytest_maskbench.results.model import Record
 from tests.report.boards import FLOOR, Mask, Speaker, crowd, design, evidence_of, results_of, score_files

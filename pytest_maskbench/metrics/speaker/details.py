@@ -1,15 +1,17 @@
 """What the page draws for one speaker model in one condition."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
 from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.metrics.speaker.catalog import FIXED_FALSE_ALARM, PRIORS
+from pytest_maskbench.metrics.speaker.catalog import EER, FIXED_FALSE_ALARM, PRIORS
 from pytest_maskbench.metrics.speaker.detection import OperatingPoint, Roc
 from pytest_maskbench.metrics.speaker.identification import Standings
 from pytest_maskbench.stats.error_curve import Costs
+from pytest_maskbench.stats.estimate import Estimate
 
 CURVE_POINTS = 200
 BINS = 40
@@ -58,6 +60,14 @@ def details_of(
         accuracy=standings.accuracy_among(enrolled) if standings else np.empty(0),
         looks_inverted=bool(roc.errors.eer().item() > max(INVERTED_EER, _by_chance(targets, nontargets))),
     )
+
+
+def inversion_notes(estimates: Mapping[str, Estimate]) -> list[str]:
+    """For a row of a table, which may be a mean over conditions."""
+    eer = estimates.get(EER.name)
+    if eer and eer.value > max(INVERTED_EER, 0.5 + 2 * (eer.standard_error or 0)):
+        return ["EER is far above 50%: are its scores distances? Higher must mean the same speaker"]
+    return []
 
 
 def _by_chance(targets: Floats, nontargets: Floats) -> float:

@@ -28,6 +28,15 @@ function fitted(words, width) {
   return shown;
 }
 
+function wrapped(sentences, width) {
+  const lines = [];
+  for (const word of sentences.split(" ")) {
+    if (lines.length && widthOf(`${lines.at(-1)} ${word}`) <= width) lines.push(`${lines.pop()} ${word}`);
+    else lines.push(fitted(word, width));
+  }
+  return lines;
+}
+
 function text(x, y, words, { anchor = "start", colour = MUTED, ...rest } = {}) {
   return svg("text", { x: tenth(x), y: tenth(y + 4), "text-anchor": anchor, fill: colour, ...rest }, words);
 }
@@ -46,6 +55,16 @@ function line(points, { colour, width = 1, dash, ...rest }) {
     "stroke-linejoin": "round",
     ...rest,
   });
+}
+
+// A heading in up to two lines, ending at `bottom`.
+function columnHeading(x, bottom, words, width) {
+  const parts = words.split(" ");
+  const lines =
+    widthOf(words) <= width || parts.length < 2 ? [words] : [parts.slice(0, -1).join(" "), parts.at(-1)];
+  return lines.map((each, index) =>
+    text(x, bottom - 14 * (lines.length - 1 - index), fitted(each, width), { anchor: "middle", colour: INK }),
+  );
 }
 
 function marker([x, y], { colour, shape = 0, size = 1, hollow = false, edge = CARD }, tip) {

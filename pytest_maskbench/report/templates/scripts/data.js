@@ -6,25 +6,28 @@ const board = await new Response(packed.pipeThrough(new DecompressionStream("def
 
 const UNPROCESSED = "unprocessed";
 const metrics = new Map(board.metrics.map((metric) => [metric.name, metric]));
-const labelOf = (name) => metrics.get(name).label.text;
+const labelOf = (name) => metrics.get(name).label;
+const axisLabelOf = (name) => metrics.get(name).axis;
 
-function cellFrom([value, low, high, text, interval, rank, gain]) {
-  return { value, low, high, text, interval, rank, gain };
-}
-
-const cellsFrom = (pairs) =>
-  new Map(pairs.filter(([, cell]) => cell).map(([name, cell]) => [name, cellFrom(cell)]));
-const rankText = (cell) => [...new Set(cell?.rank)].join("–");
+// By metric. `value`, `low` and `high` are as plotted, so a rate is in percent.
+const cellsFrom = (lists) =>
+  new Map(
+    lists.map(([name, value, low, high, rank, best, text, interval, rankText, gain, gainInterval]) => [
+      name,
+      { value, low, high, rank, best, text, interval, rankText, gain, gainInterval },
+    ]),
+  );
 const spanOf = (cell) => [cell.low ?? cell.value, cell.high ?? cell.value];
+const described = (cell) => cell.text + (cell.interval && ` (${cell.interval})`);
 
-for (const table of board.tasks.flatMap((task) => task.tables)) {
-  for (const row of table.rows) {
-    row.cells = cellsFrom(table.columns.map((name, index) => [name, row.cells[index]]));
-  }
+for (const holder of [
+  ...board.tasks.flatMap((task) => task.tables).flatMap((table) => table.rows),
+  ...board.history.flatMap((history) => history.runs),
+]) {
+  holder.cells = cellsFrom(holder.cells);
 }
-for (const run of board.history.flatMap((history) => history.runs)) run.cells = cellsFrom(run.cells);
 
-const tableIn = (task, condition) => task.tables.find((table) => table.condition.text === condition);
-const rowOf = (table, name) => table.rows.find((row) => row.name.text === name);
+const tableIn = (task, condition) => task.tables.find((table) => table.condition === condition);
+const rowOf = (table, name) => table.rows.find((row) => row.name === name);
 const measuredConditions = (task) =>
   task.conditions.filter(({ name }) => tableIn(task, name).rows.some((row) => row.cells.size));

@@ -19,12 +19,34 @@ const html = (tag, attributes = {}, ...children) => filled(document.createElemen
 const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+// A small table of texts. The first cell of each row is its heading.
+function textTable(headings, rows) {
+  const head = html(
+    "tr",
+    {},
+    headings.map((words) => html("th", { scope: "col" }, words)),
+  );
+  const body = rows.map(([first, ...rest]) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, first),
+      rest.map((words) => html("td", {}, words)),
+    ),
+  );
+  return html(
+    "div",
+    { class: "scroll", tabindex: 0 },
+    html("table", {}, html("thead", {}, head), html("tbody", {}, body)),
+  );
+}
+
 function save(name, extension, text) {
   const url = URL.createObjectURL(new Blob([text]));
   const stem = name
     .toLowerCase()
-    .replace(/[^\p{L}\p{N}_-]+/gu, "-")
-    .slice(0, 120);
+    .replace(/[^\p{L}\p{N}_+-]+/gu, "-")
+    .slice(0, 200);
   html("a", { href: url, download: `${stem}.${extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }

@@ -8,32 +8,36 @@ const OUTCOMES = [
 ];
 
 function startExamples(section) {
-  const { utterances, outputs } = board.examples;
-  watch(["utterance", "left", "right"], () => {
-    const index = Number(chosen("utterance")) - 1;
-    const truth = utterances[index];
-    const pair = ["left", "right"].map((side) => outputs.find((output) => output.system === chosen(side)));
-    // A mask and a derived mask are not comparable, so both sides show the same kind.
-    const native = pair.every((output) => output.utterances[index].mask);
-    one(".players", section).replaceChildren(
-      player("Clean", "Clean speech", truth.clean),
-      player("Noisy", "Noisy mixture", truth.noisy),
-    );
-    showFigures(
-      one(".figures", section),
-      pair.map(({ system, utterances: own }) => ({
-        title: system,
-        note: `${native ? "Its mask" : "The mask derived from its output"}, against the ideal mask. A miss loses speech; a false alarm keeps noise.`,
-        draw: (chart) => drawErrors(chart, truth, own[index][native ? "mask" : "derived"]),
-        below: player("Processed", `Output of ${system}`, own[index].audio),
-      })),
-    );
-  });
+  watch(["utterance", "left", "right"], () =>
+    showExamples(section, [chosen("left"), chosen("right")], Number(chosen("utterance")) - 1),
+  );
   // One clip at a time.
-  section.addEventListener(
+  document.addEventListener(
     "play",
     ({ target }) => all("audio").forEach((audio) => audio !== target && audio.pause()),
     true,
+  );
+}
+
+function showExamples(holder, systems, index) {
+  const { condition, utterances, outputs } = board.examples;
+  const truth = utterances[index];
+  const pair = systems.map((name) => outputs.find((output) => output.system === name).utterances[index]);
+  // A mask and a derived mask are not comparable, so both sides show the same kind.
+  const native = pair.every((output) => output.mask);
+  one(".players", holder).replaceChildren(
+    player("Clean", "Clean speech", truth.clean),
+    player("Noisy", "Noisy mixture", truth.noisy),
+  );
+  showFigures(
+    one(".figures", holder),
+    pair.map((output, side) => ({
+      title: systems[side],
+      where: `utterance ${index + 1} in ${condition}`,
+      note: `${native ? "Its mask" : "The mask derived from its output"}, against the ideal mask. A miss loses speech; a false alarm keeps noise.`,
+      draw: (chart) => drawErrors(chart, truth, output[native ? "mask" : "derived"]),
+      below: player("Processed", `Output of ${systems[side]}`, output.audio),
+    })),
   );
 }
 

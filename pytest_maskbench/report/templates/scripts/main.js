@@ -1,28 +1,22 @@
 // Wires each part of the page that this board has.
 
-const TASK_FIGURES = { mask: maskFigures, speaker: speakerFigures };
-
 for (const task of board.tasks) {
   const section = document.getElementById(task.name);
   startTables(task, section);
   startExports(task, section);
   watch(
     ["condition", "name", "sort"].map((key) => `${task.name}.${key}`),
-    () => {
-      const selection = selectionOf(task);
-      showFigures(one(".figures", section), [
-        slopeFigure(selection, false),
-        agreementFigure(selection),
-        TASK_FIGURES[task.name](selection, looksOf(selection)),
-        slopeFigure(selection, true),
-      ]);
-    },
+    () => showFigures(one(".figures", section), figuresAt(task.name, selectionOf(task))),
   );
-  if (task.name === "speaker") startSpeakerErrors(task, one("#errors"));
+  if (task.name === "speaker") startCurves(task, one("#errors"));
 }
 if (board.findings.length) startFindings(one("#findings"));
 if (board.examples) startExamples(one("#examples"));
 if (board.history.length) startHistory(one("#history"));
+// A badge's Markdown is for another site, so on the web its addresses are written in full.
+if (location.protocol.startsWith("http")) {
+  for (const part of all("[data-address]")) part.textContent = new URL(part.textContent, location).href;
+}
 
 document.documentElement.classList.add("live");
 startView();

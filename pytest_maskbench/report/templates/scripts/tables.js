@@ -8,6 +8,7 @@ function startTables(task, section) {
     for (const heading of all("[data-metric]", holders[index])) {
       const button = html("button", { type: "button" }, heading.textContent);
       button.addEventListener("click", () => sortBy(task, heading.dataset.metric));
+      button.addEventListener("focus", () => reveal(heading));
       heading.replaceChildren(button);
     }
     one("thead .system", holders[index]).after(html("th", { scope: "col", class: "spread" }));
@@ -29,9 +30,20 @@ function startTables(task, section) {
       const spread = spreadsOf(selection);
       for (const row of rows) showRow(elementOf.get(row), row, selection, spread);
       for (const body of element.tBodies) body.hidden = !one("[data-row]:not([hidden])", body);
+      all("thead .sorted", element).forEach(reveal);
       one(".no-match", section).textContent = rows.length ? "" : "No system has such a name.";
     },
   );
+}
+
+// Scrolls the table sideways until a heading is clear of the pinned column and of the far edge.
+function reveal(heading) {
+  const scroller = heading.closest(".scroll");
+  const [own, pinned, frame] = [heading, one("thead .system", scroller), scroller].map((each) =>
+    each.getBoundingClientRect(),
+  );
+  const [hiddenLeft, hiddenRight] = [own.left - frame.left - pinned.width - 1, own.right - frame.right + 1];
+  scroller.scrollLeft += Math.min(hiddenLeft, Math.max(0, hiddenRight));
 }
 
 function sortBy(task, metric) {
@@ -57,10 +69,9 @@ function showHeadings(element, { sorted, reversed, everything }) {
 function showRow(element, row, { table, sorted }, spread) {
   const cell = row.cells.get(sorted);
   element.parentNode.append(element);
-  one(".rank", element).textContent = rankText(cell);
+  one(".rank", element).textContent = cell?.rankText ?? "";
   one(".spread", element).replaceChildren(cell ? spread(cell) : "");
-  const [gain = "", interval = ""] = cell?.gain?.map(withMinus) ?? [];
-  one(".gain", element)?.replaceChildren(gain, html("small", {}, interval));
+  one(".gain", element)?.replaceChildren(cell?.gain ?? "", html("small", {}, cell?.gainInterval));
   all("td:not(.rank, .spread, .gain, .reason)", element).forEach((each, index) =>
     each.classList.toggle("sorted", table.columns[index] === sorted),
   );
@@ -74,7 +85,7 @@ function spreadsOf({ table, sorted }) {
   const [low, high] = [Math.min(...ends), Math.max(...ends)];
   const place = (value) => `${high > low ? tenth(scale([low, high], [0, 100])(value)) : 50}%`;
   return (cell) => {
-    const colour = cell.rank?.[0] === 1 ? "var(--accent)" : MUTED;
+    const colour = cell.best ? "var(--accent)" : MUTED;
     const [x1, x2] = spanOf(cell).map(place);
     return svg(
       "svg",

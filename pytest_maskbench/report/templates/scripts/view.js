@@ -19,26 +19,28 @@ function watch(keys, draw) {
 }
 
 function redraw() {
-  for (const control of all("[data-view]")) {
-    const value = chosen(control.dataset.view);
-    if (control.type === "checkbox") control.checked = value === "1";
-    else if (control.value !== value) control.value = value;
-  }
   const width = document.body.clientWidth;
   for (const watcher of watchers) {
     const state = JSON.stringify([width, ...watcher.keys.map(chosen)]);
     if (state !== watcher.state) watcher.draw();
     watcher.state = state;
   }
+  for (const control of all("[data-view]")) {
+    const value = chosen(control.dataset.view);
+    if (control.type === "checkbox") control.checked = value === "1";
+    else if (control.value !== value) control.value = value;
+  }
 }
 
-function change(values, { newEntry = false } = {}) {
+// Back undoes each change, and a run of keystrokes in one box as one.
+function change(values, { typedIn = null } = {}) {
   for (const [key, value] of Object.entries(values)) {
     if (value === (controlOf(key)?.dataset.default ?? "")) view.delete(key);
     else view.set(key, value);
   }
   redraw();
-  history[newEntry ? "pushState" : "replaceState"](null, "", `#${view}`);
+  const same = location.hash === `#${view}` || (typedIn && history.state?.typedIn === typedIn);
+  history[same ? "replaceState" : "pushState"]({ typedIn }, "", `#${view}`);
 }
 
 function goToSection() {
@@ -49,10 +51,14 @@ function goToSection() {
   section.scrollIntoView();
 }
 
-function followAddress() {
+function readAddress() {
   const address = location.hash.slice(1);
   view = new URLSearchParams(address.includes("=") || !address ? address : { at: address });
   redraw();
+}
+
+function followAddress() {
+  readAddress();
   goToSection();
 }
 
@@ -60,48 +66,47 @@ function startView() {
   document.addEventListener("input", ({ target }) => {
     if (!target.dataset.view) return;
     const value = target.type === "checkbox" ? (target.checked ? "1" : "") : target.value;
-    change({ [target.dataset.view]: value, at: target.closest("section").id });
+    const typedIn = target.type === "search" ? target.dataset.view : null;
+    change({ [target.dataset.view]: value, at: target.closest("section").id }, { typedIn });
   });
   document.addEventListener("click", (event) => {
     const link = event.target.closest('a[href^="#"]');
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const values = Object.fromEntries(new URLSearchParams(link.dataset.set));
-    change({ ...values, at: link.hash.slice(1) }, { newEntry: true });
+    change({ ...values, at: link.hash.slice(1) });
     goToSection();
   });
-  addEventListener("hashchange", followAddress);
+  // The browser itself puts the page back where it was scrolled to.
+  addEventListener("popstate", ({ state }) => (state ? readAddress() : followAddress()));
   addEventListener("resize", redraw);
   followAddress();
 }
 
-// What a task's controls select: the table, its columns, and its rows in order.
+// Terms are separated by commas. Each is part of a name, or, in double quotes, the whole of one.
+function matcherOf(filter) {
+  const terms = [...filter.toLowerCase().matchAll(/\s*(?:["“](.*?)["”]\s*(?=,|$)|["“]?([^,]*))/g)];
+  const tests = terms.flatMap(([, whole, part]) => {
+    if (whole) return (name) => name === whole;
+    return part?.trim() ? (name) => name.includes(part.trim()) : [];
+  });
+  return {
+    filtered: tests.length > 0,
+    matches: (name) => !tests.length || tests.some((test) => test(name.toLowerCase())),
+  };
+}
+
+// What a task's controls select: the table, the metric that sorts it, and its rows in order.
 function selectionOf(task) {
   const get = (key) => chosen(`${task.name}.${key}`);
   const table = tableIn(task, get("condition"));
   const sorted = table.columns.includes(get("sort")) ? get("sort") : table.lead;
   const reversed = get("reverse") === "1";
-  const everything = get("all") === "1";
-  const terms = get("name")
-    .toLowerCase()
-    .split(",")
-    .map((term) => term.trim())
-    .filter(Boolean);
-  const matches = (name) => !terms.length || terms.some((term) => name.toLowerCase().includes(term));
+  const { filtered, matches } = matcherOf(get("name"));
   const sign = (metrics.get(sorted)?.sign || 1) * (reversed ? 1 : -1);
   const place = (row) => (row.cells.has(sorted) ? sign * row.cells.get(sorted).value : Infinity);
-  return {
-    task,
-    table,
-    sorted,
-    reversed,
-    everything,
-    matches,
-    columns: table.columns.filter(
-      (name) => everything || metrics.get(name).lead || [sorted, table.lead].includes(name),
-    ),
-    rows: table.rows
-      .filter((row) => matches(row.name.text))
-      .sort((a, b) => a.oracle - b.oracle || place(a) - place(b) || 0),
-  };
+  const rows = table.rows
+    .filter((row) => matches(row.name))
+    .sort((a, b) => a.oracle - b.oracle || place(a) - place(b) || 0);
+  return { task, table, sorted, reversed, everything: get("all") === "1", filtered, matches, rows };
 }
