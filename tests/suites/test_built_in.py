@@ -3,7 +3,7 @@ import pytest
 
 from pytest_maskbench.pipelines.enhancement.presenting import training_mixes
 from pytest_maskbench.suites.stimuli import Stimuli
-from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, load_suite
+from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, LIBRISPEECH_SUITES, load_suite
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +20,12 @@ def test_librispeech_is_the_standard_suite(real_data):
     enrolled = {(u.speaker, u.recording.session) for model in suite.roles.enrolments for u in model}
     assert not enrolled & {(u.speaker, u.recording.session) for u in suite.roles.test}
     assert suite.fingerprint == LIBRISPEECH_FINGERPRINT
+
+
+def test_librispeech_rooms_has_the_same_recordings_in_other_conditions(real_data):
+    rooms, standard = (load_suite(name, real_data) for name in ("librispeech-rooms", "librispeech"))
+    assert (rooms.roles, rooms.training) == (standard.roles, standard.training)
+    assert rooms.fingerprint == LIBRISPEECH_SUITES["librispeech-rooms"] != standard.fingerprint
 
 
 def test_the_standard_conditions(demo):
@@ -79,5 +85,5 @@ def test_the_demo_fingerprint_is_the_same_everywhere(demo):
 @pytest.mark.parametrize("name", GOLDEN)
 def test_stimuli_do_not_drift(demo, name):
     condition = next(c for conditions in demo.suite.conditions.values() for c in conditions if c.name == name)
-    samples = demo.test_scene.heard(demo.suite.roles.test[0], condition)
+    samples = demo.test_simulator.heard(demo.suite.roles.test[0], condition)
     assert samples[[9000, 18_000, 27_000]] == pytest.approx(GOLDEN[name], abs=2e-4)
