@@ -1,6 +1,7 @@
 """Values and findings in words, shared by the terminal, the Markdown and the page."""
 
 from pytest_maskbench.board.board import Board
+from pytest_maskbench.board.chains import HarmfulFrontEnd
 from pytest_maskbench.board.differences import Difference
 from pytest_maskbench.board.disagreements import Disagreement
 from pytest_maskbench.board.findings import Finding
@@ -51,6 +52,12 @@ def table_title(board: Board, table: Table) -> str:
     )
 
 
+def fewer_conditions(board: Board, table: Table, metric: Metric) -> str:
+    """Says so where a metric's mean leaves out conditions in which it has no meaning."""
+    own, every = (len(board.results.suite.condition_names(table.task, each)) for each in (metric, None))
+    return f"{own} of {every} conditions" if table.condition == ALL and own < every else ""
+
+
 def margin_text(difference: Difference) -> str:
     """The size of a difference, whichever way it points. An end below 0 lies on the other side."""
     notation = Notation.of(difference.metric, [difference.value])
@@ -70,15 +77,29 @@ def disagreement_sentence(condition: str, flag: Disagreement) -> str:
     )
 
 
+def _also(conditions: list[str]) -> str:
+    return f" The same holds {conditions_text(conditions)}." if conditions else ""
+
+
 def finding_sentence(finding: Finding) -> str:
     flag = finding.lead
-    parts = [disagreement_sentence(finding.condition, flag)]
-    if finding.repeated_in:
-        parts.append(f"The same holds {conditions_text(finding.repeated_in)}.")
+    parts = [disagreement_sentence(finding.condition, flag) + _also(finding.repeated_in)]
     for metric, other in ((flag.a.metric, flag.preferred_by_b), (flag.b.metric, flag.preferred_by_a)):
         if conditions := finding.reversed_in(metric):
             parts.append(f"{metric.label} prefers {other} instead {conditions_text(conditions)}.")
     return " ".join(parts)
+
+
+def front_end_sentence(flag: HarmfulFrontEnd) -> str:
+    helps, harms = (
+        f"{gain.difference.metric.label} {condition_text(gain.condition)} {margin_text(gain.difference)}"
+        for gain in (flag.helps, flag.harms)
+    )
+    others = [condition for condition in flag.conditions if condition != flag.harms.condition]
+    return (
+        f"{flag.chain.front_end} improves {helps}, but in the chain {flag.chain.name} it worsens "
+        f"{flag.chain.speaker_model}'s {harms}.{_also(others)}"
+    )
 
 
 def listeners_sentence(finding: Finding) -> str:

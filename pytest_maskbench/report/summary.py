@@ -9,9 +9,12 @@ from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.report.columns import Written, written_columns
 from pytest_maskbench.report.sentences import (
+    FLOORS,
     NO_DISAGREEMENT,
     TASK_TITLES,
+    fewer_conditions,
     finding_sentence,
+    front_end_sentence,
     listeners_sentence,
     table_title,
 )
@@ -30,7 +33,7 @@ def show_board(screen: Screen, board: Board) -> None:
         for table in board.opening_tables(task)[:MOST_TABLES]:
             screen.line(f"{TASK_TITLES[task]}, {table_title(board, table)}", "bold")
             _show_values(screen, table)
-            _show_remarks(screen, table)
+            _show_remarks(screen, board, table)
     for note in board.notes:
         screen.line(note, "yellow")
     if board.findings:
@@ -41,6 +44,10 @@ def show_board(screen: Screen, board: Board) -> None:
         screen.line(f"- {finding_sentence(finding)} {listeners_sentence(finding)}")
     if len(board.findings) > MOST_FINDINGS:
         screen.line(f"- The page has {len(board.findings) - MOST_FINDINGS} more pairs.")
+    if board.harmful_front_ends:
+        screen.line("\nFront ends that harm a speaker model", "bold")
+    for flag in board.harmful_front_ends:
+        screen.line(f"- {front_end_sentence(flag)}")
 
 
 def _show_values(screen: Screen, table: Table) -> None:
@@ -61,6 +68,8 @@ def _show_values(screen: Screen, table: Table) -> None:
         what = "Rank and gain are" if gains else "Rank is"
         oracles = "; oracles are ranked apart" if any(row.system.oracle for row in table.rows) else ""
         screen.line(f"Under a value is its 95% interval. {what} by {lead.label}{oracles}.", "dim")
+    if gains and table.task == "speaker":
+        screen.line(f"A chain's gain is its change from {FLOORS[table.task]}.", "dim")
 
 
 def _values(table: Table, metric: Metric, cells: dict[str, Written]) -> Column:
@@ -94,7 +103,10 @@ def _blocks(columns: list[Column], room: int) -> Iterator[list[Column]]:
         yield block
 
 
-def _show_remarks(screen: Screen, table: Table) -> None:
+def _show_remarks(screen: Screen, board: Board, table: Table) -> None:
+    for metric in table.default_columns:
+        if share := fewer_conditions(board, table, metric):
+            screen.line(f"{metric.label} is the mean of the {share} in which it has a meaning.", "dim")
     for row in table.rows:
         if row.reason:
             screen.line(f"{row.system.name} is unranked ({row.status}): {row.reason}", "red")

@@ -9,7 +9,7 @@ from pytest_maskbench.board.board import Board
 from pytest_maskbench.board.table import Row, Table
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.report.columns import Written, written_columns
-from pytest_maskbench.report.sentences import FLOORS, TASK_TITLES, suite_title, table_title
+from pytest_maskbench.report.sentences import FLOORS, TASK_TITLES, fewer_conditions, suite_title, table_title
 
 # Plain text, and runs of text by system, which the page sorts and filters before it joins them.
 Parts = list[str | dict[str, str]]
@@ -100,6 +100,12 @@ class Sheet:
         titles = "; ".join(panel.title for panel in self.panels)
         remarks = {
             f"{TASK_TITLES[self.panels[0].table.task]} on {titles}.": True,
+            **{
+                f"On {panel.suite}, {metric.label} is the mean of {share}.": True
+                for panel in self.panels
+                for metric in panel.metrics
+                if (share := fewer_conditions(panel.board, panel.table, metric))
+            },
             "In brackets are 95% intervals.": any(figure.interval for figure in figures),
             "Those of changes are paired.": any(figure.interval for figure in changes),
             "pp: percentage points.": any(figure.text.endswith("pp") for figure in changes),

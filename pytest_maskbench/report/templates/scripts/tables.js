@@ -6,10 +6,10 @@ function startTables(task, section) {
   task.tables.forEach((table, index) => {
     all("[data-row]", holders[index]).forEach((element, place) => elementOf.set(table.rows[place], element));
     for (const heading of all("[data-metric]", holders[index])) {
-      const button = html("button", { type: "button" }, heading.textContent);
+      const button = html("button", { type: "button" }, heading.firstChild.textContent);
       button.addEventListener("click", () => sortBy(task, heading.dataset.metric));
       button.addEventListener("focus", () => reveal(heading));
-      heading.replaceChildren(button);
+      heading.firstChild.replaceWith(button);
     }
     one("thead .system", holders[index]).after(html("th", { scope: "col", class: "spread" }));
     for (const row of table.rows) one(".system", elementOf.get(row)).after(html("td", { class: "spread" }));
