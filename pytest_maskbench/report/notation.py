@@ -42,10 +42,10 @@ class Notation:
         return self._digits(value, sign="+") + " pp" * self.percent
 
     def ends(self, low: float | None, high: float | None) -> list[str]:
-        """An interval's ends, with enough digits to differ. Empty if it has no width."""
+        """An interval's ends, with one more digit if they need it to differ. Empty if that is too few."""
         if low is None or high is None:
             return []
-        written = ([self._digits(end, extra) for end in (low, high)] for extra in range(_MOST_EXTRA_DECIMALS))
+        written = ([self._digits(end, extra) for end in (low, high)] for extra in (0, 1))
         return next((texts for texts in written if texts[0] != texts[1]), [])
 
     def telling(self, differences: Sequence[float]) -> list[str]:

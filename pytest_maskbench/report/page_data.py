@@ -15,7 +15,7 @@ from pytest_maskbench.report.columns import Written, written_column, written_col
 from pytest_maskbench.report.exports import WRITERS
 from pytest_maskbench.report.exports.sheet import Panel
 from pytest_maskbench.report.notation import Notation
-from pytest_maskbench.report.sentences import suite_title, table_title
+from pytest_maskbench.report.sentences import fewer_conditions, suite_title, table_title
 from pytest_maskbench.report.vocabulary import typeset
 
 Json = dict[str, Any]
@@ -64,6 +64,7 @@ def _table(board: Board, table: Table) -> Json:
     return {
         "condition": table.condition,
         "title": table_title(board, table),
+        "fewer": [[metric.name, fewer_conditions(board, table, metric)] for metric in table.columns],
         "lead": table.lead and table.lead.name,
         "columns": [metric.name for metric in table.columns],
         "defaults": [metric.name for metric in table.default_columns],

@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.report.page import render_page
 from pytest_maskbench.results.model import Provenance
-from tests.report.boards import FLOOR, Mask, Speaker, evidence_of, results_of
+from tests.report.boards import FLOOR, WITHOUT_SNR, Mask, Speaker, design, evidence_of, results_of
 
 ENTRIES = [
     FLOOR,
@@ -20,7 +20,30 @@ ENTRIES = [
     Speaker("strong", 4),
     Speaker("weak", 1),
     Speaker("distance", -2),
+    Speaker("chained", 2, chain=("denoiser", "strong")),
 ]
+
+
+def everything():
+    """A board with something of everything."""
+    return results_of(ENTRIES, design(others=WITHOUT_SNR))
+
+
+def past_runs():
+    """Twenty commits, named 0000000 to 1919191 and given out of order. The twelfth loses most."""
+    return [
+        results_of(
+            [Mask("smooth", 0.7 + number / 200 - 0.04 * (number >= 11), 0.3)],
+            design(5, 1),
+            Provenance(
+                versions={},
+                started="2025-03-01",
+                commit=f"{number:02}" * 20,
+                committed=f"2025-01-{number + 1:02}",
+            ),
+        )
+        for number in reversed(range(20))
+    ]
 
 
 @pytest.fixture(scope="package")
@@ -49,15 +72,7 @@ def publish(browser, tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def address(publish):
-    """A board with something of everything. The commits are given out of order."""
-    runs = [
-        results_of(
-            [Mask("smooth", stoi, 0.3)],
-            provenance=Provenance(versions={}, started="2025-03-01", commit=commit, committed=day),
-        )
-        for commit, day, stoi in [("b" * 40, "2025-02-01", 0.8), ("a" * 40, "2025-01-01", 0.75)]
-    ]
-    return publish(results_of(ENTRIES), evidence_of(ENTRIES), runs)
+    return publish(everything(), evidence_of(ENTRIES), past_runs())
 
 
 @pytest.fixture

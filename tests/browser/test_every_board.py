@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 
 from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.results.model import Record
 from tests.browser.reading import exported, figure, names, saved
 from tests.report.boards import FLOOR, Mask, Speaker, design, evidence_of, results_of, score_files
@@ -44,7 +45,7 @@ def test_names_stay_text_everywhere(publish, visit):
     rows = list(csv.DictReader(io.StringIO(exported(page, "CSV"))))
     assert [row["system"] for row in rows[:5]] == [f"'{AWKWARD[0]}", *AWKWARD[1:]]
     rendered = MarkdownIt().enable("table").render(exported(page, "Markdown"))
-    cells = ElementTree.fromstring(f"<div>{rendered}</div>").findall(".//tbody/tr/td[2]")
+    cells = ElementTree.fromstring(f"<div>{rendered}</div>").findall(".//tbody/tr/td[1]")
     assert [cell.text for cell in cells[:5]] == AWKWARD
     assert r"a\textbar{}b {*}c{*} \textbackslash{}d \& 50\% &" in exported(page, "LaTeX")
     plot = ElementTree.fromstring(saved(page, figure(page, "STOI against SNR").get_by_role("button")))
@@ -73,11 +74,14 @@ def with_values(results, name, value_of, **fields):
 
 def test_a_users_metric_sorts_and_plots_by_its_declaration(publish, visit):
     own = Metric(
-        name="lag", label="lag", direction="lower", meaning="Own.", unit="", highest=None, headline=True
+        name="lag", label="lag", direction="lower", meaning="Own.", unit="", highest=None, role="headline"
     )
     results = results_of([FLOOR, Mask("slow", 0.8, 0.3), Mask("quick", 0.7, 0.2)])
     results = with_values(
-        results, "lag", {"unprocessed": 2e-9, "slow": 3e7, "quick": 1e-9}, user_metrics=[own]
+        results,
+        "lag",
+        {"unprocessed": 2e-9, "slow": 3e7, "quick": 1e-9},
+        metrics=results.metrics | {"lag": own},
     )
     page = visit(publish(results))
     page.get_by_role("button", name="lag ↓").click()
@@ -91,7 +95,10 @@ def test_a_users_metric_sorts_and_plots_by_its_declaration(publish, visit):
         (lambda: results_of([]), None),
         (lambda: results_of([Mask("broken", 0, 0, failure="no")]), None),
         (lambda: results_of([FLOOR, Mask("broken", 0, 0, failure="no")]), "STOI against SNR"),
-        (lambda: results_of([FLOOR, Mask("a", 0.7, 0.3)], shown_metrics=["gamma"]), "Errors by channel"),
+        (
+            lambda: results_of([FLOOR, Mask("a", 0.7, 0.3)], metrics={"gamma": CATALOG["gamma"]}),
+            "Errors by channel",
+        ),
         (lambda: results_of([Speaker("perfect", 50)]), "DET curves"),
         (lambda: score_files([Speaker("weak", 1), Speaker("strong", 3)]), "DET curves"),
     ],

@@ -1,12 +1,14 @@
 import re
 from statistics import NormalDist
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reading import figure, saved
-from tests.report.boards import crowd, ideal_mask, results_of
+from tests.browser.reading import figure
+from tests.report.boards import CROSSING, FLOOR, Mask, crowd, design, evidence_of, ideal_mask, results_of
 
 PLAY_TO_THE_END = """audio => new Promise((end, fail) => {
     audio.onended = () => end(audio.currentTime);
@@ -23,6 +25,10 @@ def label(plot, text):
     return plot.locator("svg text").filter(has_text=re.compile(f"^{re.escape(text)}$"))
 
 
+def label_texts(plot, pattern):
+    return plot.locator("svg text").filter(has_text=re.compile(pattern)).all_text_contents()
+
+
 def mark(plot, title):
     return plot.locator(f'path:has(> title:text-matches("^{title}"))')
 
@@ -33,26 +39,37 @@ def areas(plot):
     return {kind: sum(map(int, re.findall(r"h-(\d+)", path))) for kind, path in paths.items()}
 
 
-def test_from_a_row_to_its_disagreement_to_its_audio(page):
-    page.locator("#mask [data-row]:visible", has_text="Smooths").get_by_role(
-        "link", name="3 disagreements"
-    ).click()
-    expect(page.locator(".finding")).to_have_count(3)
+def test_from_a_row_to_its_disagreement_to_its_errors_and_audio(page):
+    row = page.locator("#mask [data-row]:visible", has_text="Smooths")
+    row.get_by_role("link", name="2 disagreements").click()
+    expect(page.locator(".finding")).to_have_count(2)
     finding = page.locator(".finding", has_text="H-FA prefers sharp by 0.200")
     finding.locator("summary").first.click()
     expect(finding.get_by_role("row", name="Gamma")).to_be_visible()
-    finding.get_by_role("link", name="See and hear").click()
-    expect(page.locator("#examples h3")).to_have_text(["sharp", "smooth"])
-    expect(page.locator("#examples-title")).to_be_in_viewport()
+    expect(finding.locator("figure h3")).to_have_text(["sharp", "smooth"])
+    assert finding.get_by_label("Output of sharp").evaluate(PLAY_TO_THE_END) == pytest.approx(0.5, abs=0.2)
 
-    clip = page.get_by_label("Output of sharp")
-    assert clip.evaluate(PLAY_TO_THE_END) == pytest.approx(0.5, abs=0.2)
-    page.go_back()
-    expect(page.locator("#disagreements-title")).to_be_in_viewport()
+
+def test_a_marker_leads_to_a_sentence_about_the_chosen_condition(publish, visit):
+    page = visit(publish(results_of([*CROSSING, FLOOR]), evidence_of([*CROSSING, FLOOR])))
+    marker = page.locator("#mask [data-row]:visible", has_text="rising").get_by_role("link")
+    # The mean has no flag of its own.
+    expect(marker).to_have_text("⇄ 1")
+    for condition, by_stoi, maps in (("babble_5dB", "rising", 0), ("babble_-5dB", "flat", 2)):
+        page.locator("#mask").get_by_role("combobox").select_option(condition)
+        marker.click()
+        finding = page.locator(".finding")
+        expect(finding.locator(".sentence")).to_have_text(
+            re.compile(f"^In {condition}, .*, but STOI prefers {by_stoi} ")
+        )
+        if not maps:
+            finding.locator("summary").first.click()
+        expect(finding.locator("caption")).to_have_text(f"What differs in {condition}")
+        expect(finding.locator("figure")).to_have_count(maps)
 
 
 def test_every_finding_can_be_reached(publish, visit):
-    entries = crowd(12)
+    entries = crowd(16)
     page = visit(publish(results_of(entries)))
     total = int(re.search(r"3 of (\d+)", page.locator("#findings-count").inner_text())[1])
     while (more := page.get_by_role("button", name="Show more")).is_visible():
@@ -70,17 +87,46 @@ def test_error_maps_show_masks_of_one_kind(visit, address):
     assert derived == {"Hit": native["Miss"], "Miss": native["Hit"], "False alarm": (~ideal).sum()}
 
 
-def test_points_lie_at_their_values_and_derived_scores_keep_off_the_native_axis(page):
-    native, derived = figure(page, "H-FA against STOI"), figure(page, "Derived H-FA against STOI")
-    x, y = centre(mark(derived, "denoiser:"))
-    assert x == pytest.approx(centre(label(derived, "0.6").first)[0], abs=1.5)
-    assert y == pytest.approx(
-        centre(mark(derived, "sharp:"))[1] / 2 + centre(mark(derived, "unprocessed:"))[1] / 2, abs=1
+def test_points_lie_at_their_values(page):
+    scatter = figure(page, "H-FA against STOI")
+    (sharp_x, sharp_y), (_, smooth_y), (_, floor_y) = (
+        centre(mark(scatter, f"{name}:")) for name in ("sharp", "smooth", "unprocessed")
     )
-    expect(mark(native, "sharp:")).to_have_count(1)
-    expect(mark(native, "denoiser:")).to_have_count(0)
+    assert sharp_x == pytest.approx(
+        sum(centre(label(scatter, at).first)[0] for at in ("0.4", "0.6")) / 2, abs=1.5
+    )
+    assert sharp_y == pytest.approx((smooth_y + floor_y) / 2, abs=1)
+    expect(mark(scatter, "denoiser:")).to_have_count(0)
+
+    others = figure(page, "STOI in the other conditions")
+    x, y = centre(mark(others, "smooth, reverb"))
+    assert x == pytest.approx(centre(label(others, "0.80").or_(label(others, "0.8")))[0], abs=1.5)
+    assert centre(label(others, "clean"))[1] < centre(label(others, "reverb+babble_5dB"))[1] < y
+
+
+def test_ties_are_drawn_apart_and_agreement_gives_its_counts(page):
     ranks = figure(page, "Ranks across metrics")
-    assert (label(ranks, "Derived H-FA").count(), label(ranks, "H-FA").count()) == (1, 0)
+    bars = ranks.locator("title").filter(has_text=re.compile(" on STOI$")).all_text_contents()
+    assert bars == [f"{name}: rank 2\N{EN DASH}3 on STOI" for name in ("sharp_twin", "sharp")]
+    counts = label_texts(figure(page, "Agreement between metrics"), "^n = ")
+    # H-FA against STOI lacks the enhancer, and EER against STOI does not.
+    assert counts[:2] == ["n = 4", "n = 5"]
+
+
+def test_a_filtered_system_is_labelled_in_a_crowd(publish, visit):
+    entries = [Mask(f"system_{number}", 0.7 + number / 1e4, 0.4) for number in range(10, 28)]
+    address = publish(results_of([FLOOR, *entries], design(5, 1)))
+    page = visit(f"{address}#mask.name=system_1", viewport={"width": 390, "height": 800})
+    found = label_texts(figure(page, "H-FA against STOI"), "^system_1")
+    assert sorted(found) == [f"system_{number}" for number in range(10, 20)]
+
+
+def test_the_curves_follow_the_tables_condition_and_mark_two_models(visit, address):
+    page = visit(f"{address}#speaker.condition=reverb&speaker.model=weak&speaker.other=strong")
+    plot = figure(page, "DET curves")
+    expect(plot.locator("figcaption b")).to_have_text("reverb")
+    expect(page.locator("#errors").get_by_label("Condition")).to_have_value("reverb")
+    assert centre(mark(plot, "EER of strong"))[0] < centre(mark(plot, "EER of weak"))[0]
 
 
 def test_det_axes_are_normal_deviates_and_the_operating_point_lies_on_them(visit, address):
@@ -97,26 +143,45 @@ def test_det_axes_are_normal_deviates_and_the_operating_point_lies_on_them(visit
 
 def test_inverted_scores_are_explained(page):
     expect(page.locator("#errors")).not_to_contain_text("look inverted")
-    page.locator("#errors").get_by_label("Model").select_option("distance")
+    page.locator("#errors").get_by_label("Model").first.select_option("distance")
     expect(page.locator("#errors")).to_contain_text("look inverted")
 
 
 def test_history_runs_from_the_oldest_commit(page):
     plot = figure(page, "STOI by commit")
     (old_x, old_y), (new_x, new_y) = (
-        centre(mark(plot, tip)) for tip in ("aaaaaaa.*0.750 ", "bbbbbbb.*0.800 ")
+        centre(mark(plot, tip)) for tip in ("0000000.*0.700 ", "1919191.*0.755 ")
     )
     assert old_x < new_x
     assert old_y > new_y
+    expect(plot).to_contain_text("Largest loss: 1111111")
+    expect(page.locator("#history").get_by_role("row", name="1111111")).to_contain_text("0.715")
 
 
-def test_every_plot_saves_as_a_light_svg_that_stands_alone(visit, address):
-    page = visit(address, color_scheme="dark")
-    buttons = page.get_by_role("button", name="Save as SVG").all()
-    assert len(buttons) > 15
-    for button in buttons:
-        # Chromium drops downloads that come faster than ten a second.
-        page.wait_for_timeout(110)
-        text = saved(page, button)
+def test_a_saved_plot_is_light_and_says_what_it_shows(visit, address):
+    page = visit(f"{address}#speaker.model=weak", color_scheme="dark")
+    files = set()
+    for condition in ("clean", "reverb"):
+        page.locator("#errors").get_by_label("Condition").select_option(condition)
+        with page.expect_download() as download:
+            figure(page, "Scores of weak").get_by_role("button").click()
+        files.add(download.value.suggested_filename)
+        text = download.value.path().read_text(encoding="utf-8")
+        plot = ElementTree.fromstring(text)
         assert "var(" not in text
-        assert ElementTree.fromstring(text).find("{*}rect").get("fill") == "rgb(255, 255, 255)"
+        assert plot.find("{*}rect").get("fill") == "rgb(255, 255, 255)"
+        shown = " ".join(each.text for each in plot.findall(".//{*}text"))
+        assert shown.startswith(f"Scores of weak Suite made-up, {condition}.")
+        assert "Same speaker (24)" in shown
+    assert files == {"made-up-scores-of-weak-clean.svg", "made-up-scores-of-weak-reverb.svg"}
+
+
+def test_on_the_web_a_badge_links_to_its_board_in_full(browser, address):
+    page = browser.new_page()
+    page.route("**/*", lambda route: route.fulfill(path=url2pathname(urlparse(address).path)))
+    page.goto("http://board.test/speech/index.html")
+    site = "http://board.test/speech"
+    expect(page.locator("#reproduce details", has_text="Smooths").locator("pre").last).to_have_text(
+        f"[![maskbench made-up: STOI 0.800]({site}/badges/smooth.svg)]({site}/index.html#mask)"
+    )
+    page.close()

@@ -54,6 +54,8 @@ class Speaker:
 
 
 FLOOR = Mask("unprocessed", 0.6, 0, kind="unprocessed")
+# Level at 0 dB and in the mean, and flagged in opposite directions at -5 dB and 5 dB.
+CROSSING = [Mask("flat", 0.7, 0.4), Mask("rising", 0.7, 0.4, slope=PER_DB + 0.02)]
 
 
 def design(speakers=8, each=3, noises=("babble",), others=()):

@@ -9,15 +9,25 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import soundfile
-from pytest_maskbench.report.latex import latex_text
 
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.report import examples
 from pytest_maskbench.report.badge import badges
-from pytest_maskbench.report.headlines import headline_of, leaders_text, opening_table
+from pytest_maskbench.report.headlines import headline_of
 from pytest_maskbench.report.page import render_page
+from pytest_maskbench.report.sentences import finding_sentence
 from pytest_maskbench.results.model import Record
-from tests.report.boards import FLOOR, Mask, Speaker, crowd, design, evidence_of, results_of, score_files
+from tests.report.boards import (
+    CROSSING,
+    FLOOR,
+    Mask,
+    Speaker,
+    crowd,
+    design,
+    evidence_of,
+    results_of,
+    score_files,
+)
 
 RIVALS = [FLOOR, Mask("smooth", 0.8, 0.3), Mask("sharp", 0.7, 0.5)]
 
@@ -45,7 +55,7 @@ def data_of(page):
 
 def headline(results):
     board = Board(results)
-    return headline_of(board, opening_table(board, board.tasks[0]))
+    return headline_of(board, board.opening_tables(board.tasks[0])[0])
 
 
 @pytest.mark.parametrize(
@@ -62,20 +72,62 @@ def headline(results):
 )
 def test_the_headline_says_who_leads_and_whether_it_is_real(entries, leaders, verdict):
     found = headline(results_of(entries))
-    assert (leaders_text(found.lead), found.verdict) == (leaders, verdict)
+    assert (found.leaders, found.verdict) == (leaders, verdict)
 
 
 def test_the_margin_is_positive_whichever_way_is_better():
     assert "ahead of sharp by 0.100 (95% interval 0.09" in headline(results_of(RIVALS)).explanation
     lower = headline(results_of([Speaker("weak", 0.5), Speaker("strong", 4)])).explanation
-    size, low, high = map(float, re.search(r"by (\S+) \(95% interval (\S+) to (\S+)\)", lower).groups())
+    size, low, high = map(
+        float, re.search(r"by (\S+)(?: points)? \(95% interval (\S+) to (\S+)\)", lower).groups()
+    )
     assert 0 < low < size < high
 
 
-def test_an_extrapolation_leads_nothing():
+def test_a_metric_of_one_condition_leads_nothing_in_the_mean():
     leaders = {lead.metric.name: lead.system for lead in headline(results_of(RIVALS)).others}
     assert leaders["hit_minus_fa"] == "sharp"
     assert "predicted_words" not in leaders
+
+
+def test_a_close_call_names_the_rival_that_makes_it_close():
+    """The runner-up trails by a hair on every utterance; the third by more, but only on average."""
+    results = results_of([FLOOR, Mask("first", 0.8, 0.3), Mask("steady", 0, 0.3), Mask("erratic", 0, 0.3)])
+    behind = {"steady": 0.005, "erratic": 0.02 + 0.1 * (-1) ** np.array(results.suite.speakers)}
+
+    def moved(record):
+        stoi = results.record("first", record.condition).values["stoi"] - behind[record.system]
+        return record.model_copy(update={"values": record.values | {"stoi": stoi}})
+
+    text = text_of(results.changed(records=[moved(r) if r.system in behind else r for r in results.records]))
+    assert (
+        "first and erratic Too close to call STOI 0.800 for first first is ahead of erratic by 0.020" in text
+    )
+
+
+def test_a_finding_keeps_opposite_directions_apart():
+    (finding,) = Board(results_of(CROSSING)).findings
+    low, high = (finding_sentence(finding.quoting(name)) for name in ("babble_-5dB", "babble_5dB"))
+    assert re.match(r"In babble_-5dB, H-FA prefers rising by 0.100 .* STOI prefers flat by 0.100 ", low)
+    assert re.match(r"In babble_5dB, H-FA prefers flat by 0.100 .* STOI prefers rising by 0.100 ", high)
+    assert high.endswith("STOI prefers flat instead in babble_-5dB.")
+    assert "same" not in low + high
+
+
+def test_only_ranked_metrics_have_arrows_and_bold_and_the_key_explains_the_rest():
+    page = render_page(Board(results_of(RIVALS, design(noises=("ssn", "modulated")))), {})
+    table = re.search(r'<table class="board">.*?</table>', page, re.DOTALL)[0]
+    headings = re.findall(r'<th scope="col" data-metric[^>]*?( class="extra")?>([^<]*)', table)
+    defaults = [label.replace("\u00a0", " ") for extra, label in headings if not extra]
+    assert defaults == ["STOI ↑", "H-FA ↑", "EER ↓", "ESTOI ↑", "SI-SDR ↑", "Gamma"]
+    sharp = re.findall(r"<td(?: class=extra)?>(.*?)<small>", table.partition(">sharp<")[2])
+    cells = dict(zip((label for _, label in headings), sharp, strict=False))
+    assert (cells["H-FA\u00a0↑"], cells["Derived H-FA"]) == ("<b>0.500</b>", "0.500")
+    text = " ".join(" ".join(Text(page).parts).split())
+    for explained in ("ssn : speech-shaped noise", "modulated : speech-shaped", "\N{EN DASH} : no value"):
+        assert explained in text
+    assert "†" not in page
+    assert "no error maps or audio" in text
 
 
 def test_without_intervals_nothing_is_claimed():
@@ -132,7 +184,7 @@ def test_the_same_results_give_the_same_page():
 
 
 @pytest.mark.parametrize("rate", [8_000, 16_000, 20_000, 96_000])
-def test_a_clip_sounds_like_its_samples_at_any_rate(rate):
+def test_a_clip_has_its_pitch_and_the_common_level_at_any_rate(rate):
     suite = design()
     suite = suite.model_copy(update={"signal": suite.signal.model_copy(update={"rate": rate, "high": 4000})})
     tone = (8192 * np.sin(2 * np.pi * 440 * np.arange(rate) / rate)).astype(np.int16)
@@ -142,7 +194,7 @@ def test_a_clip_sounds_like_its_samples_at_any_rate(rate):
     clip = next(output for output in outputs if output["system"] == "sharp")["utterances"][0]["audio"]
     samples, played = soundfile.read(io.BytesIO(base64.b64decode(clip)))
     assert np.abs(np.fft.rfft(samples, played)).argmax() == 440
-    assert samples.std() == pytest.approx(0.25 / np.sqrt(2), rel=0.1)
+    assert 20 * np.log10(samples.std()) == pytest.approx(-26, abs=1)
 
 
 def test_audio_stops_at_its_budget_and_the_first_finding_is_heard(monkeypatch):
@@ -185,7 +237,3 @@ def test_badge_files_are_safe_and_distinct_on_any_file_system():
     assert len(files) == len(names)
     assert all(re.fullmatch(r"[a-z0-9_][a-z0-9_-]{0,80}\.svg", name) for name in files)
     assert "con.svg" not in files
-
-
-def test_latex_commands_stay_text():
-    assert latex_text("[a_b] 5% & \\x{$}\n--") == r"{[}a\_b{]} 5\% \& \textbackslash{}x\{\$\} {-}{-}"

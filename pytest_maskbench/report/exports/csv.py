@@ -7,9 +7,8 @@ from pytest_maskbench.report.escaping import Number, csv_table
 from pytest_maskbench.report.exports.sheet import Panel, Parts
 
 _KEYS = ("system", "suite", "condition", "oracle", "status")
-_SUFFIXES = (
-    "", "_ci_low", "_ci_high", "_best_rank", "_worst_rank", "_bold", "_change", "_change_ci_low", "_change_ci_high",
-)  # fmt: skip
+_ESTIMATE = ("", "_ci_low", "_ci_high")
+_SUFFIXES = (*_ESTIMATE, "_best_rank", "_worst_rank", "_bold", *(f"_change{part}" for part in _ESTIMATE))
 
 
 def as_csv(panels: Sequence[Panel]) -> Parts:

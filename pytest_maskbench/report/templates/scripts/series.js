@@ -16,6 +16,12 @@ function comparedMetrics({ table, sorted }, rows, most) {
   return names.filter((name) => wanted.includes(name));
 }
 
+// The table's title, and those of these metrics whose mean is over fewer conditions.
+function whereOf({ title, fewer }, names) {
+  const partial = fewer.filter(([name, share]) => share && names.includes(name));
+  return [title, ...partial.map(([name, share]) => `${labelOf(name)} over ${share}`)].join("; ");
+}
+
 // Channels are evenly spaced, and marked with round frequencies.
 function channelAxis() {
   const { centres } = board;

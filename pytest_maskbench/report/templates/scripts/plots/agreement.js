@@ -59,7 +59,7 @@ function agreementFigure(selection) {
 
   return {
     title: oracle ? "Agreement between metrics, over oracles" : "Agreement between metrics",
-    where: table.title,
+    where: whereOf(table, names),
     note: "Kendall’s tau over the n systems that have both: 1 is the same order, −1 the opposite. It is not a test, and a few systems can give ±1 by chance.",
     draw,
   };

@@ -20,7 +20,7 @@ function channelFigure(selection) {
 
   return {
     title: "Errors by channel",
-    where: selection.table.title.replace(/^mean of/, "pooled over"),
+    where: selection.table.title.replace(/^mean of \d+/, "pooled over"),
     note: "Masks on the suite’s grid, against the ideal mask.",
     wide: true,
     draw,

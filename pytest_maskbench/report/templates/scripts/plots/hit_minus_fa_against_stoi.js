@@ -109,7 +109,7 @@ function scatterFigure(selection) {
 
   return {
     title: `${labelOf(across)} against STOI`,
-    where: selection.table.title,
+    where: whereOf(selection.table, [across]),
     note: "Each system that has a mask. The darker the point, the more its errors cluster.",
     draw,
   };

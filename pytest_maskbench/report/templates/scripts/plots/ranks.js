@@ -91,7 +91,7 @@ function slopeFigure(selection, oracle) {
 
   return {
     title: oracle ? "Oracles’ ranks across metrics" : "Ranks across metrics",
-    where: selection.table.title,
+    where: whereOf(selection.table, names),
     note: "Best at the top. Lines cross where metrics differ. An upright bar spans the ranks that the data allow the system of its colour.",
     draw,
   };
