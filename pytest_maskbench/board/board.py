@@ -40,13 +40,16 @@ class Board:
                 for task in self.tasks
                 for condition in self.scoring.conditions(task)
             ]
-        self.findings: list[Finding] = findings_in(self.tables, self.scoring)
+        # Without a mean that only repeats the one condition.
+        self.distinct_tables = [t for t in self.tables if not self.scoring.is_redundant(t.task, t.condition)]
+        self.tested_pairs = {pair for table in self.tables for pair in table.tested}
+        self.findings: list[Finding] = findings_in(self.distinct_tables, self.scoring)
         self.notes = notes_on_run(results)
 
     @property
     def tested_for_disagreement(self) -> bool:
         """If not, finding no disagreement means nothing."""
-        return any(table.tested for table in self.tables)
+        return bool(self.tested_pairs)
 
     @cached_property
     def harmful_front_ends(self) -> list[HarmfulFrontEnd]:
@@ -57,9 +60,7 @@ class Board:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))
 
     def tables_of(self, task: Task) -> list[Table]:
-        """The mean first, unless it only repeats the one condition."""
-        tables = (table for table in self.tables if table.task == task)
-        return [table for table in tables if not self.scoring.is_redundant(task, table.condition)]
+        return [table for table in self.distinct_tables if table.task == task]
 
     def opening_tables(self, task: Task) -> list[Table]:
         """The mean; or, if no system has one, the conditions that some system completed."""

@@ -113,7 +113,7 @@ class Finding:
 def findings_in(tables: Sequence[Table], scoring: Scoring) -> list[Finding]:
     """Real systems before oracles; then those flagged in most conditions."""
     grouped = defaultdict(list)
-    for table in (table for table in tables if not scoring.is_redundant(table.task, table.condition)):
+    for table in tables:
         for flag in table.disagreements:
             grouped[table.task, frozenset((flag.preferred_by_a, flag.preferred_by_b))].append(
                 (table.condition, flag)

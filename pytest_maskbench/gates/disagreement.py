@@ -8,7 +8,7 @@ from pytest_maskbench.systems.system import UNPROCESSED
 
 def no_disagreement(board: Board) -> Outcome:
     """A flag is corrected within its table. A gate looks at every table, so it corrects for that too."""
-    tables = [table for table in board.tables if not board.scoring.is_redundant(table.task, table.condition)]
+    tables = board.distinct_tables
     flags = [
         (table.condition, flag)
         for table in tables
@@ -21,7 +21,7 @@ def no_disagreement(board: Board) -> Outcome:
         for condition, flag in flags
         if flag.p * len(tables) <= ALPHA
     ]
-    if not any(UNPROCESSED not in pair for table in tables for pair in table.tested):
+    if all(UNPROCESSED in pair for pair in board.tested_pairs):
         lines.append(
             "Disagreement cannot be tested: that needs two systems of one kind, both with intervals on two "
             "headline metrics."
