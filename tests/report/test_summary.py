@@ -2,6 +2,7 @@
 
 import pytest
 
+import pytest_maskbench as mb
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.metrics.selection import select
 from pytest_maskbench.report.headlines import headline_of
@@ -9,6 +10,7 @@ from pytest_maskbench.report.notebook import notebook_html
 from pytest_maskbench.report.summary import show_board
 from pytest_maskbench.report.terminal import Screen
 from tests.report.boards import FLOOR, WITHOUT_SNR, Mask, design, results_of
+from tests.systems import denoiser
 
 ENHANCER = Mask("denoiser", 0.8, 0.6, kind="enhancer")
 
@@ -45,12 +47,22 @@ def test_what_is_asked_for_is_shown_and_what_all_have_leads(listed, columns):
     assert headline_of(board, board.opening_tables("mask")[0]).leaders == "denoiser"
 
 
-def test_the_unprocessed_row_does_not_win_a_metric_that_only_it_has():
-    board = board_of([ENHANCER], ["hit_minus_fa"])
-    (table,) = board.opening_tables("mask")
-    assert (table.lead, headline_of(board, table)) == (None, None)
-    assert "denoiser: it has a value on none of this run's metrics" in printed(board)
-    assert "disagreement" not in printed(board)
+@pytest.mark.parametrize(
+    ("metric", "card", "line"),
+    [
+        ("si_sdr", "<b>SI-SDR ", "Rank and gain are by SI-SDR."),
+        ("hit_minus_fa", "No result", "denoiser: it has a value on none of this run's metrics"),
+    ],
+)
+def test_an_enhancer_on_a_suite_of_one_metric(one_condition, tmp_path, metric, card, line):
+    suite = one_condition.with_name(f"only-{metric}.yaml")
+    suite.write_text(one_condition.read_text() + f"metrics: [{metric}]\n")
+    result = mb.evaluate(denoiser, suite, progress=False)
+    page = result.write(tmp_path).read_text(encoding="utf-8")
+    assert line in repr(result)
+    assert card in page
+    assert "Nothing was tested" in page
+    assert "No disagreement" not in repr(result) + result._repr_html_()
 
 
 @pytest.mark.parametrize(("name", "blocks"), [("spectral_subtraction", 1), ("x" * 45, 2)])
