@@ -11,6 +11,7 @@ from pytest_maskbench.cli.arguments import add_results
 from pytest_maskbench.errors import InputError, ResultsError
 from pytest_maskbench.messages import suggestion
 from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.report.columns import written_columns
 from pytest_maskbench.report.exports import WRITERS
 from pytest_maskbench.report.exports.sheet import Panel, joined
 from pytest_maskbench.results.combine import latest_of_each
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> None:
     if not tables:
         raise ResultsError(f"These results have no {arguments.task or 'scored'} system.")
     _require("metric", names, list(dict.fromkeys(m.name for _, table in tables for m in table.columns)))
-    panels = [Panel(board, table, _columns(table, names)) for board, table in tables]
+    panels = [Panel(board, table, _columns(table, names), written_columns(table)) for board, table in tables]
     if not any(panel.metrics for panel in panels):
         raise ResultsError("No system in these results has a value to show.")
     text = joined(WRITERS[arguments.format]([panel for panel in panels if panel.metrics]))

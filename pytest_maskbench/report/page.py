@@ -83,21 +83,16 @@ def _findings(board: Board, examples: dict[str, Any] | None) -> list[dict[str, A
     """Each pair is written once for every condition in which it is flagged, the one to quote first."""
     heard = {output["system"] for output in examples["outputs"]} if examples else set()
     macros: Any = template("finding.html").make_module(VOCABULARY | {"heard": heard, "examples": examples})
-    return [
-        {
-            "systems": [finding.lead.preferred_by_a, finding.lead.preferred_by_b],
-            "quotes": [
-                [
-                    name,
-                    macros.finding(
-                        finding.quoting(name), index < FINDINGS_IN_FULL, name == finding.condition
-                    ),
-                ]
-                for name in dict.fromkeys([finding.condition, *finding.conditions])
-            ],
-        }
-        for index, finding in enumerate(board.findings)
-    ]
+    findings = []
+    for index, finding in enumerate(board.findings):
+        in_full = index < FINDINGS_IN_FULL
+        flags = macros.flags(finding, in_full)
+        quotes = [
+            [name, macros.finding(finding.quoting(name), flags, in_full or name == finding.condition)]
+            for name in dict.fromkeys([finding.condition, *finding.conditions])
+        ]
+        findings.append({"systems": list(finding.lead.preferences.values()), "quotes": quotes})
+    return findings
 
 
 def _opponents(board: Board, table: Table) -> dict[str, set[str]]:

@@ -89,7 +89,9 @@ def _table(board: Board, table: Table) -> Json:
             ]
             for oracle in (False, True)
         ],
-        "exports": [_exports(Panel(board, table, each)) for each in (table.default_columns, table.columns)],
+        "exports": [
+            _exports(Panel(board, table, each, written)) for each in (table.default_columns, table.columns)
+        ],
     }
 
 

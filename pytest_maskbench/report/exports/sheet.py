@@ -8,7 +8,7 @@ from itertools import groupby
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.board.table import Row, Table
 from pytest_maskbench.metrics.declaration import Metric
-from pytest_maskbench.report.columns import Written, written_columns
+from pytest_maskbench.report.columns import Written
 from pytest_maskbench.report.sentences import FLOORS, TASK_TITLES, fewer_conditions, suite_title, table_title
 
 # Plain text, and runs of text by system, which the page sorts and filters before it joins them.
@@ -26,6 +26,8 @@ class Panel:
     board: Board
     table: Table
     metrics: list[Metric]
+    written: dict[str, dict[str, Written]]
+    """The table's `written_columns`."""
 
     @property
     def suite(self) -> str:
@@ -34,10 +36,6 @@ class Panel:
     @property
     def title(self) -> str:
         return f"{self.suite}, {table_title(self.board, self.table)}"
-
-    @cached_property
-    def written(self) -> dict[str, dict[str, Written]]:
-        return written_columns(self.table)
 
 
 @dataclass(frozen=True)
