@@ -9,7 +9,8 @@ from pytest_maskbench.gates.baseline import Comparison
 from pytest_maskbench.gates.change import Change
 from pytest_maskbench.gates.judging import GateReport
 from pytest_maskbench.report.escaping import Number, markdown_table, markdown_text
-from pytest_maskbench.report.sentences import finding_sentence, number
+from pytest_maskbench.report.notation import Notation
+from pytest_maskbench.report.sentences import finding_sentence
 from pytest_maskbench.report.terminal import Screen
 from pytest_maskbench.suites.design import ALL
 
@@ -35,11 +36,12 @@ def _row(change: Change) -> list[str]:
         "better": change.is_improvement,
     }
     verdict = next((word for word, holds in verdicts.items() if holds), "ok")
+    notation = Notation.of(metric, (change.before, change.after))
     numbers = (
-        number(metric, change.before),
-        number(metric, change.after),
-        number(metric, change.after - change.before, signed=True),
-        f"{change.tolerance:g}",
+        notation.value(change.before),
+        notation.value(change.after),
+        notation.change(change.after - change.before),
+        f"{notation.scale * change.tolerance:g}" + " pp" * notation.percent,
     )
     return [change.system, change.condition, metric.name, verdict, *map(Number, numbers)]
 

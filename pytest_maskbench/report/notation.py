@@ -7,7 +7,11 @@ from statistics import median_low
 
 from pytest_maskbench.metrics.declaration import Metric
 
-_DECIMALS = {"dB": 1, "ms": 1, "units": 1, "rate": 2, "fraction": 3, "correlation": 3, "cost": 3, "bits": 3}
+_DECIMALS = {
+    **dict.fromkeys(("dB", "ms", "units"), 1),
+    **dict.fromkeys(("rate", "MOS"), 2),
+    **dict.fromkeys(("fraction", "correlation", "cost", "bits"), 3),
+}
 _MOST_EXTRA_DECIMALS = 4
 
 
