@@ -7,12 +7,13 @@ from functools import cached_property
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.board.chains import HarmfulFrontEnd, harmful_front_ends
 from pytest_maskbench.board.findings import Finding, findings_in
+from pytest_maskbench.board.groups import GroupTable, group_tables
 from pytest_maskbench.board.notes import notes_on_run
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Cell, Table, interval, table_of
 from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.metrics.mask.error_patterns import errors_by_channel
-from pytest_maskbench.metrics.speaker.details import SpeakerDetails
+from pytest_maskbench.metrics.speaker.details import SpeakerDetails, details_of
 from pytest_maskbench.results.combine import in_order_of_commits
 from pytest_maskbench.results.model import Provenance, Results
 from pytest_maskbench.suites.design import ALL, TASKS
@@ -56,6 +57,12 @@ class Board:
         """One for each chain whose front end gains in the mask table while its speaker model loses."""
         return harmful_front_ends(self.tables, self.scoring)
 
+    @cached_property
+    def groups(self) -> list[GroupTable]:
+        """One for each task, condition and attribute."""
+        with one_thread():
+            return [each for table in self.tables for each in group_tables(self.scoring, table)]
+
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))
 
@@ -70,10 +77,8 @@ class Board:
 
     def speaker_details(self, system: str, condition: str) -> SpeakerDetails | None:
         """DET curve, operating points and score distributions, in one real condition."""
-        record, analysis = self.results.record(system, condition), self.scoring.trials("speaker")
-        if record.scores is None or analysis is None:
-            return None
-        return analysis.details(record.scores, llr=self.scoring.systems[system].llr)
+        scored = self.scoring.scored(system, condition)
+        return details_of(scored) if scored else None
 
     def errors_by_channel(self, system: str, condition: str) -> tuple[Floats, Floats] | None:
         """Miss and false-alarm rates from the lowest channel up, for a mask on the suite's grid."""

@@ -1,14 +1,12 @@
 """What a reader should know before trusting a row or a board, in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from pytest_maskbench.data.trials.model import ENOUGH_SPEAKERS
 from pytest_maskbench.messages import first_few
-from pytest_maskbench.metrics.speaker.details import inversion_notes
 from pytest_maskbench.results.model import Record, Results, Status, SystemInfo
-from pytest_maskbench.stats.estimate import Estimate
 from pytest_maskbench.suites.conditions.naming import PAIRED
 from pytest_maskbench.suites.design import Design, Signal
 from pytest_maskbench.systems.system import UNPROCESSED
@@ -29,13 +27,11 @@ def status_of(records: Sequence[Record]) -> tuple[Status, str]:
     return "ok", ""
 
 
-def notes_on(
-    results: Results, system: SystemInfo, records: Sequence[Record], estimates: Mapping[str, Estimate]
-) -> list[str]:
+def notes_on(results: Results, system: SystemInfo, records: Sequence[Record], *, inverted: bool) -> list[str]:
     done = [record for record in records if record.status == "ok"]
     notes = list(dict.fromkeys(record.note for record in done if record.note))
-    if system.task == "speaker":
-        notes += inversion_notes(estimates)
+    if inverted:
+        notes.append("EER is far above 50%: are its scores distances? Higher must mean the same speaker")
     if not all(record.repeatable for record in done):
         notes.append(
             "not repeatable: the same input gave another output. Is a seed, reset() or eval() missing?"
@@ -115,6 +111,12 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             f"The background leaves {design.training_speakers} to train on, too few speakers for fit() "
             "or for a mask's EER to mean much. Give the suite a larger 'background:'."
         )
+    notes += [
+        f"Groups leave out {grouping.withheld:,} of the values of {grouping.attribute!r}, so as to name no "
+        "speaker or file."
+        for grouping in design.groupings
+        if grouping.withheld
+    ]
     if trials and trials.same_session:
         notes.append(
             "EER is same-session, which flatters it: target trials may share a session with their enrolment."

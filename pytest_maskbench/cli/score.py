@@ -34,6 +34,7 @@ def add_arguments(command: ArgumentParser) -> None:
         metavar="N",
         help=f"how many of the highest cohort scores --norm as keeps (default: {EmbeddingFile.cohort_size})",
     )
+    command.add_argument("--groups", type=Path, metavar="TABLE", help="a table of speakers or recordings")
     add_output(command)
     add_gates(command)
     command.set_defaults(mistyped=command.error)
@@ -71,5 +72,6 @@ def run(arguments: Namespace) -> int:
             arguments.key_columns,
             arguments.score_columns,
             arguments.llr,
+            groups=arguments.groups,
         )
         return exit_status(ending.conclude(files.results(), {}))

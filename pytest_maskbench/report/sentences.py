@@ -5,6 +5,7 @@ from pytest_maskbench.board.chains import HarmfulFrontEnd
 from pytest_maskbench.board.differences import Difference
 from pytest_maskbench.board.disagreements import Disagreement
 from pytest_maskbench.board.findings import Finding
+from pytest_maskbench.board.groups import Reversal
 from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.report.notation import Notation
@@ -79,6 +80,15 @@ def disagreement_sentence(condition: str, flag: Disagreement) -> str:
 
 def _also(conditions: list[str]) -> str:
     return f" The same holds {conditions_text(conditions)}." if conditions else ""
+
+
+def reversal_sentence(condition: str, flag: Reversal) -> str:
+    where = condition_text(condition)
+    return (
+        f"{where[0].upper()}{where[1:]}, {flag.a.metric.label} prefers {flag.preferred_in_a} "
+        f"{margin_text(flag.a)} where {flag.attribute} is {flag.group_a}, but {flag.preferred_in_b} "
+        f"{margin_text(flag.b)} where it is {flag.group_b}."
+    )
 
 
 def finding_sentence(finding: Finding) -> str:

@@ -16,6 +16,7 @@ from pytest_maskbench.report.sentences import (
     finding_sentence,
     front_end_sentence,
     listeners_sentence,
+    reversal_sentence,
     table_title,
 )
 from pytest_maskbench.report.terminal import Screen
@@ -48,6 +49,22 @@ def show_board(screen: Screen, board: Board) -> None:
         screen.line("\nFront ends that harm a speaker model", "bold")
     for flag in board.harmful_front_ends:
         screen.line(f"- {front_end_sentence(flag)}")
+    _show_reversals(screen, board)
+
+
+def _show_reversals(screen: Screen, board: Board) -> None:
+    """Once for each pair and attribute: overall if it is flagged there."""
+    sentences: dict[object, str] = {}
+    for table in (t for t in board.groups if not board.scoring.is_redundant(t.task, t.condition)):
+        for flag in table.reversals:
+            key = flag.attribute, frozenset((flag.preferred_in_a, flag.preferred_in_b))
+            sentences.setdefault(key, reversal_sentence(table.condition, flag))
+    if sentences:
+        screen.line("\nWhere the order reverses between groups", "bold")
+    for sentence in list(sentences.values())[:MOST_FINDINGS]:
+        screen.line(f"- {sentence}")
+    if len(sentences) > MOST_FINDINGS:
+        screen.line(f"- And {len(sentences) - MOST_FINDINGS} more.")
 
 
 def _show_values(screen: Screen, table: Table) -> None:

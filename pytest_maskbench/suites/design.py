@@ -11,6 +11,7 @@ from pytest_maskbench.metrics.declaration import Metric, Need, Task
 from pytest_maskbench.suites.conditions.noise import noise_step
 from pytest_maskbench.suites.conditions.step import Step
 from pytest_maskbench.suites.conditions.steps import step_named, words_of
+from pytest_maskbench.suites.groups import Grouping, by_sex
 
 TASKS: tuple[Task, ...] = ("mask", "speaker")
 ALL = "all"
@@ -85,6 +86,12 @@ class Design(Stored):
     """Files among the room responses that were left out, being something else."""
     excluded: list[int] = []
     """Test utterances with too little speech for STOI. They are left out of the mask task."""
+    groups: list[Grouping] | None = None
+    """None in results of format 1, which know only the speakers' sex."""
+
+    @property
+    def groupings(self) -> list[Grouping]:
+        return by_sex(self.trials) if self.groups is None else self.groups
 
     @cached_property
     def mask_utterances(self) -> Ints:

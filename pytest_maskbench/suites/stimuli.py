@@ -18,6 +18,7 @@ from pytest_maskbench.metrics.waveform.stoi import has_enough_speech
 from pytest_maskbench.suites.conditions.naming import PAIRED
 from pytest_maskbench.suites.conditions.simulator import PREPARED, Mix, Simulator
 from pytest_maskbench.suites.design import Condition, Design, PairedCorpus
+from pytest_maskbench.suites.groups import suite_groupings
 from pytest_maskbench.suites.rescaling import rescaled_ideal_mask
 from pytest_maskbench.suites.suite import LIBRISPEECH_SUITES, STIMULUS_VERSION, Suite
 from pytest_maskbench.suites.trials import speaker_numbers
@@ -81,6 +82,7 @@ class Stimuli:
             names=[(u.recording.id, u.speaker) for u in suite.roles.test] if suite.built_in else [],
             speakers_known=UNKNOWN_SPEAKER not in numbers,
             paired=_paired_corpus(suite) if suite.paired else None,
+            groups=suite_groupings(suite.roles, suite.settings.groups),
             training_speakers=len({utterance.speaker for utterance in suite.training}),
             not_rooms=len(suite.not_rooms),
             excluded=[i for i in indices if not all(store.read(i, "usable")[""] for store in stores)],

@@ -13,7 +13,6 @@ from sklearn.preprocessing import normalize
 import pytest_maskbench as mb
 from pytest_maskbench.errors import SuiteError, SystemFailure
 from pytest_maskbench.metrics.measure import SCORES
-from pytest_maskbench.metrics.speaker.trial_analysis import TrialAnalysis
 from pytest_maskbench.metrics.waveform.reference_eer import REFERENCE_EER
 from pytest_maskbench.pipelines.enhancement.instruments import Instruments
 from pytest_maskbench.pipelines.speaker import backend, cohort
@@ -601,4 +600,5 @@ def test_the_reference_scorer_is_the_gmm_ubm_trained_once(demo, monkeypatch):
 def test_the_reference_model_on_librispeech(real_data):
     stimuli = Stimuli(load_suite("librispeech", real_data))
     scores = np.concatenate(reference_scores(stimuli, stimuli.for_speakers(CLEAN)))
-    assert TrialAnalysis(stimuli.suite.trials).eer(scores).value <= 0.072
+    target = stimuli.suite.trials.target
+    assert mb.eer(scores[target], scores[~target]) <= 0.072

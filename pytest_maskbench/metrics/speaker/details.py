@@ -1,17 +1,17 @@
 """What the page draws for one speaker model in one condition."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
 from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.metrics.speaker.catalog import EER, FIXED_FALSE_ALARM, PRIORS
+from pytest_maskbench.metrics.speaker.costs import PRIORS
 from pytest_maskbench.metrics.speaker.detection import OperatingPoint, Roc
-from pytest_maskbench.metrics.speaker.identification import Standings
-from pytest_maskbench.stats.error_curve import Costs
-from pytest_maskbench.stats.estimate import Estimate
+from pytest_maskbench.metrics.speaker.lineups import Standings
+from pytest_maskbench.metrics.speaker.operating_points import FIXED_FALSE_ALARM
+from pytest_maskbench.metrics.speaker.trial_analysis import Scored
+from pytest_maskbench.stats.error_curve import Costs, first_where
 
 CURVE_POINTS = 200
 BINS = 40
@@ -33,15 +33,12 @@ class SpeakerDetails:
     accuracy: Floats
     """Identification accuracy against the number of speakers enrolled. Empty where it is undefined."""
     looks_inverted: bool
-    """The EER is far above 0.5, as when distances are taken for similarities."""
 
 
-def details_of(
-    targets: Floats, nontargets: Floats, standings: Standings | None, *, llr: bool
-) -> SpeakerDetails:
-    roc = Roc(targets, nontargets)
+def details_of(scored: Scored) -> SpeakerDetails:
+    (targets, nontargets), roc, standings = scored.classes, scored.roc, scored.standings
     points = [roc.at_eer(), *map(roc.at_min_dcf, PRIORS), roc.at_false_alarm(FIXED_FALSE_ALARM)]
-    if llr:
+    if scored.llr:
         points += [roc.at_threshold(Costs(prior).bayes_threshold, f"Bayes {prior}") for prior in PRIORS]
     kept = _thinned(roc, max(len(targets), len(nontargets)))
     edges = _bin_edges(targets, nontargets)
@@ -58,30 +55,30 @@ def details_of(
         nontarget_counts=nontarget_counts,
         enrolled=enrolled,
         accuracy=standings.accuracy_among(enrolled) if standings else np.empty(0),
-        looks_inverted=bool(roc.errors.eer().item() > max(INVERTED_EER, _by_chance(targets, nontargets))),
+        looks_inverted=looks_inverted(scored),
     )
 
 
-def inversion_notes(estimates: Mapping[str, Estimate]) -> list[str]:
-    """For a row of a table, which may be a mean over conditions."""
-    eer = estimates.get(EER.name)
-    if eer and eer.value > max(INVERTED_EER, 0.5 + 2 * (eer.standard_error or 0)):
-        return ["EER is far above 50%: are its scores distances? Higher must mean the same speaker"]
-    return []
-
-
-def _by_chance(targets: Floats, nontargets: Floats) -> float:
-    """An EER that guessing seldom exceeds: three standard errors above 0.5."""
-    return 0.5 + 3 * np.sqrt(1 / len(targets) + 1 / len(nontargets)) / 4
+def looks_inverted(scored: Scored) -> bool:
+    """The EER is far above 0.5, as when distances are taken for similarities."""
+    # Guessing seldom exceeds 0.5 by three standard errors.
+    by_chance = 0.5 + 3 * np.sqrt(sum(1 / len(scores) for scores in scored.classes)) / 4
+    return bool(scored.roc.errors.eer().item() > max(INVERTED_EER, by_chance))
 
 
 def _thinned(roc: Roc, trials: int) -> Ints:
     """Points evenly spaced along the DET curve, with both ends of any jump that a tie makes."""
     limit = -ndtri(0.5 / max(trials, 2))
-    false_alarm, miss = (axis.clip(-limit, limit) for axis in roc.det())
-    travelled = miss - false_alarm
-    after = np.searchsorted(travelled, np.linspace(travelled[0], travelled[-1], CURVE_POINTS // 2))
-    return np.unique(np.concatenate([after, np.maximum(after - 1, 0), [len(travelled) - 1]]))
+    last = len(roc.thresholds) - 1
+
+    def travelled(points: Ints) -> Floats:
+        return ndtri(roc.miss[points]).clip(-limit, limit) - ndtri(roc.false_alarm[points]).clip(
+            -limit, limit
+        )
+
+    marks = np.linspace(-2 * limit, 2 * limit, CURVE_POINTS // 2)
+    after = first_where(lambda points: travelled(points) >= marks, len(marks), last)
+    return np.unique(np.concatenate([after, np.maximum(after - 1, 0), [last]]))
 
 
 def _bin_edges(targets: Floats, nontargets: Floats) -> Floats:

@@ -10,6 +10,7 @@ from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scor
 from pytest_maskbench.data.trials.model import Trials
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
 from pytest_maskbench.pipelines.speaker.embedding_files import EmbeddingFile
+from pytest_maskbench.pipelines.speaker.key_groups import with_groups
 from pytest_maskbench.results.model import Record, Results, SystemInfo
 from pytest_maskbench.results.provenance import provenance_of
 from pytest_maskbench.suites.design import ALL, Condition, Design
@@ -23,6 +24,7 @@ class ScoreFiles:
     key_columns: str | None = None
     score_columns: str | None = None
     llr: bool = False
+    groups: Path | None = None
 
     def results(self) -> Results:
         names = distinct_names([each if isinstance(each, Path) else each.path for each in self.scores])
@@ -46,6 +48,8 @@ class ScoreFiles:
             conditions={"speaker": [Condition(name=ALL)]},
             trials=trials,
         )
+        if self.groups:
+            design = with_groups(design, key, self.groups, self.utt2spk)
         provenance = provenance_of(Path.cwd())
         systems, records = [], []
         for name, source in zip(names, self.scores, strict=True):
@@ -77,6 +81,7 @@ class ScoreFiles:
         options = {
             "key": self.key.name,
             "utt2spk": self.utt2spk and self.utt2spk.name,
+            "groups": self.groups and self.groups.name,
             "key-columns": self.key_columns,
             "score-columns": self.score_columns,
         }
