@@ -41,13 +41,21 @@ class Board:
                 for task in self.tasks
                 for condition in self.scoring.conditions(task)
             ]
-        self.findings: list[Finding] = findings_in(self.tables, self.scoring)
+        # Without a mean that only repeats the one condition.
+        self.distinct_tables = [t for t in self.tables if not self.scoring.is_redundant(t.task, t.condition)]
+        self.tested_pairs = {pair for table in self.tables for pair in table.tested}
+        self.findings: list[Finding] = findings_in(self.distinct_tables, self.scoring)
         self.notes = notes_on_run(results)
 
     @property
     def tested_for_disagreement(self) -> bool:
         """If not, finding no disagreement means nothing."""
-        return any(table.tested for table in self.tables)
+        return bool(self.tested_pairs)
+
+    @cached_property
+    def harmful_front_ends(self) -> list[HarmfulFrontEnd]:
+        """One for each chain whose front end gains in the mask table while its speaker model loses."""
+        return harmful_front_ends(self.tables, self.scoring)
 
     @cached_property
     def groups(self) -> list[GroupTable]:
@@ -55,13 +63,17 @@ class Board:
         with one_thread():
             return [each for table in self.tables for each in group_tables(self.scoring, table)]
 
-    @cached_property
-    def harmful_front_ends(self) -> list[HarmfulFrontEnd]:
-        """One for each chain whose front end gains in the mask table while its speaker model loses."""
-        return harmful_front_ends(self.tables, self.scoring)
-
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))
+
+    def tables_of(self, task: Task) -> list[Table]:
+        return [table for table in self.distinct_tables if table.task == task]
+
+    def opening_tables(self, task: Task) -> list[Table]:
+        """The mean; or, if no system has one, the conditions that some system completed."""
+        tables = self.tables_of(task)
+        scored = [table for table in tables if table.entrants]
+        return tables[:1] if not scored or scored[0].condition == ALL else scored
 
     def speaker_details(self, system: str, condition: str) -> SpeakerDetails | None:
         """DET curve, operating points and score distributions, in one real condition."""

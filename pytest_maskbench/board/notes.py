@@ -31,7 +31,7 @@ def notes_on(results: Results, system: SystemInfo, records: Sequence[Record], *,
     done = [record for record in records if record.status == "ok"]
     notes = list(dict.fromkeys(record.note for record in done if record.note))
     if inverted:
-        notes.append("EER is far above 0.5: are its scores distances? Higher must mean the same speaker")
+        notes.append("EER is far above 50%: are its scores distances? Higher must mean the same speaker")
     if not all(record.repeatable for record in done):
         notes.append(
             "not repeatable: the same input gave another output. Is a seed, reset() or eval() missing?"

@@ -20,7 +20,6 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     command.add_argument("--score-columns", metavar="SPEC", help="such as enrol,test,score")
     command.add_argument("--llr", action="store_true", help="the scores are log-likelihood ratios")
-    command.add_argument("--groups", type=Path, metavar="TABLE", help="a table of speakers or recordings")
     for flag, what in (
         ("--embeddings", "one .npz, .ark or .scp for each system, scored by cosine"),
         ("--cohort", "other speakers' embeddings: one file for each of --embeddings, in their order"),
@@ -35,6 +34,7 @@ def add_arguments(command: ArgumentParser) -> None:
         metavar="N",
         help=f"how many of the highest cohort scores --norm as keeps (default: {EmbeddingFile.cohort_size})",
     )
+    command.add_argument("--groups", type=Path, metavar="TABLE", help="a table of speakers or recordings")
     add_output(command)
     add_gates(command)
     command.set_defaults(mistyped=command.error)

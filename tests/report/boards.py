@@ -17,6 +17,7 @@ from pytest_maskbench.suites.design import Condition, Design, Signal
 
 SIGNAL = Signal(rate=16_000, level_dbfs=-26, criterion_db=-5, channels=64, low=50, high=8000)
 PROVENANCE = Provenance(versions={"pytest-maskbench": "0.1.0"}, started="2025-03-01T10:00:00+00:00")
+WITHOUT_SNR = [Condition(name="clean", lacks=("ideal_mask",)), Condition(name="reverb+babble_5dB")]
 # What each decibel adds to every score, so that the conditions differ.
 PER_DB = 0.01
 
@@ -33,6 +34,9 @@ class Mask:
     oracle: bool = False
     description: str = ""
     failure: str = ""
+    slope: float = PER_DB
+    """What each decibel adds to its STOI. H-FA moves as far the other way from the usual."""
+    chain = ()
 
 
 @dataclass(frozen=True)
@@ -42,15 +46,19 @@ class Speaker:
     name: str
     separation: float
     description: str = ""
+    chain: tuple[str, str] | tuple[()] = ()
+    """The names of its front end and of its model alone."""
     kind = "speaker_model"
     oracle = False
     failure = ""
 
 
 FLOOR = Mask("unprocessed", 0.6, 0, kind="unprocessed")
+# Level at 0 dB and in the mean, and flagged in opposite directions at -5 dB and 5 dB.
+CROSSING = [Mask("flat", 0.7, 0.4), Mask("rising", 0.7, 0.4, slope=PER_DB + 0.02)]
 
 
-def design(speakers=8, each=3, noises=("babble",)):
+def design(speakers=8, each=3, noises=("babble",), others=()):
     talker = np.repeat(np.arange(speakers), each)
     test, model = np.divmod(np.arange(len(talker) * speakers), speakers)
     return Design(
@@ -59,7 +67,7 @@ def design(speakers=8, each=3, noises=("babble",)):
         signal=SIGNAL,
         speakers=talker.tolist(),
         conditions={
-            "mask": [noisy(noise, snr) for noise in noises for snr in (-5, 0, 5)],
+            "mask": [noisy(noise, snr) for noise in noises for snr in (-5, 0, 5)] + list(others),
             "speaker": [Condition(name=name) for name in ("clean", "reverb")],
         },
         trials=Trials(
@@ -85,6 +93,7 @@ def results_of(entries, suite=None, provenance=PROVENANCE, **fields):
     for entry in entries:
         task = "mask" if isinstance(entry, Mask) else "speaker"
         about = {name: getattr(entry, name) for name in ("name", "kind", "oracle", "description")}
+        about |= zip(("front_end", "speaker_model"), entry.chain, strict=False)
         command = f"pytest --maskbench bench.py::{entry.name}"
         systems.append(SystemInfo(task=task, provenance=provenance, command=command, **about))
         for step, condition in enumerate(suite.conditions[task]):
@@ -152,18 +161,21 @@ def _counts(gamma):
 
 
 def _mask_fields(entry, suite, condition, rng):
+    snr_db = condition.snr_db or 0
+    tilt = (entry.slope - PER_DB) * snr_db
+
     def around(mean):
         own = rng.normal(0, 0.01, len(suite.speakers))
         shared = 0.02 * np.cos(suite.speakers)
-        return (mean + PER_DB * condition.snr_db + own + shared - (own + shared).mean()).astype(np.float32)
+        return (mean + PER_DB * snr_db + own + shared - (own + shared).mean()).astype(np.float32)
 
-    rates = {"hit_minus_fa": entry.hit_minus_fa, "hit": entry.hit_minus_fa + 0.15, "false_alarm": 0.15}
-    means = {"stoi": entry.stoi, "estoi": entry.stoi - 0.2}
+    rates = {"hit_minus_fa": entry.hit_minus_fa - tilt, "hit": entry.hit_minus_fa + 0.15, "false_alarm": 0.15}
+    means = {"stoi": entry.stoi + tilt, "estoi": entry.stoi - 0.2}
     if entry.kind != "enhancer" and condition.name == "babble_-5dB":
         means["predicted_words"] = entry.stoi - 0.1
     means |= {"si_sdr": 10 * entry.hit_minus_fa} | {f"{name}_derived": rate for name, rate in rates.items()}
     counts = {"gamma_derived": _counts(entry.gamma)["gamma"]}
-    if entry.kind != "enhancer":
+    if entry.kind != "enhancer" and "ideal_mask" not in condition.lacks:
         means |= rates | {"ibm_ratio": entry.hit_minus_fa}
         counts |= _counts(entry.gamma)
     units = suite.mask_units.max() + 1
