@@ -1,1 +1,1 @@
-"""The listener study of Kressner and Rozell (2015), regenerated, and the predictor fitted to it."""
+"""Metrics held against listening studies, and the predictor that is fitted to one of them."""

@@ -1,61 +1,48 @@
-"""Regenerate the listener study, validate the predictor, fit its constants and draw the figures."""
+"""Hold the metrics against listening studies, and write the package's table and docs/which-metric.md."""
 
 import argparse
 from pathlib import Path
 
-from benchmarks.listeners import figures, report
-from benchmarks.listeners.candidates import POOL
-from benchmarks.listeners.measurements import measure_checks, measure_masks, save_features
-from benchmarks.listeners.sentences import FITTED, OTHER, sentences
-from benchmarks.listeners.validation import BASELINES, DROPPED, SHIPPED, Procedure, Validation
+from benchmarks.listeners.judging import judge
+from benchmarks.listeners.page import PAGE, with_current_tables
+from benchmarks.listeners.points import load_points, save_points
+from benchmarks.listeners.studies import REMAKES, STUDIES
 from pytest_maskbench.errors import MaskbenchError
+from pytest_maskbench.metrics.listeners.studies import OUTCOMES, TABLE
 from pytest_maskbench.threads import one_thread
 
-IMAGES = Path(__file__).parents[2] / "docs" / "images"
+
+def remake(data: Path, studies: list[str], measures: list[str]) -> None:
+    for study in studies:
+        if names := [name for name in REMAKES[study].sentences if name in measures]:
+            fresh = REMAKES[study].measure(data, names)
+            save_points(study, load_points(study).updated(fresh))
 
 
-def run(data: Path, other_sentences: bool) -> None:
-    material = sentences(data, OTHER if other_sentences else FITTED)
-    print(
-        f"Measuring {len(material)} sentences in each condition. The study takes a few minutes.", flush=True
-    )
-    table = measure_masks(material, POOL) | measure_checks(material, POOL)
-    _show(report.replication(table), report.behaviour(table))
-
-    validation = Validation(table)
-    model, folds = validation.choose(SHIPPED), validation.folds(SHIPPED)
-    hindsight = Procedure("The form chosen on all three, refitted", [model.form])
-    procedures = [*BASELINES, *DROPPED, SHIPPED, hindsight]
-    _show(report.choices(folds, model), report.held_out(validation, procedures))
-    _show(report.sides(table, validation.held_out(folds)))
-    if other_sentences:
-        return
-
-    save_features(table, model.form.features)
-    panels = figures.panels(table)
-    figures.draw_rates(panels, IMAGES / "listeners-rates.png")
-    figures.draw_contours(panels, IMAGES / "listeners-contours.png")
-    predictions = {p.name: validation.held_out(validation.folds(p)) for p in BASELINES[:2]}
-    predictions["predicted_words"] = validation.held_out(folds)
-    figures.draw_held_out(predictions, IMAGES / "listeners-held-out.png")
-    print(f"\nThe figures are in {IMAGES}.")
-
-
-def _show(*tables: str) -> None:
-    for table in tables:
-        print(f"\n{table}", flush=True)
+def publish() -> None:
+    outcomes = [judge(study, load_points(study.name)) for study in STUDIES]
+    TABLE.write_bytes(OUTCOMES.dump_json(outcomes, indent=1, exclude_defaults=True) + b"\n")
+    PAGE.write_text(with_current_tables(PAGE.read_text(encoding="utf-8"), outcomes), encoding="utf-8")
+    print(f"Wrote {TABLE} and {PAGE}.")
 
 
 def main() -> None:
+    measures = list(dict.fromkeys(name for each in REMAKES.values() for name in each.sentences))
     parser = argparse.ArgumentParser(prog="python -m benchmarks.listeners", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, metavar="DIR", help="holds LibriSpeech/")
     parser.add_argument(
-        "--other-sentences", action="store_true", help="repeat it on other sentences, and write no file"
+        "--data",
+        type=Path,
+        metavar="DIR",
+        help="holds LibriSpeech/; with it, the remade studies are measured again",
     )
+    parser.add_argument("--studies", nargs="+", choices=list(REMAKES), default=list(REMAKES))
+    parser.add_argument("--measures", nargs="+", choices=measures, default=measures)
     options = parser.parse_args()
     try:
         with one_thread():
-            run(options.data, options.other_sentences)
+            if options.data:
+                remake(options.data, options.studies, options.measures)
+            publish()
     except MaskbenchError as error:
         parser.error(str(error).replace("--maskbench-data", "--data"))
 

@@ -1,5 +1,6 @@
-"""How well each metric predicts a user's own listening test."""
+"""How well each metric predicts a listening test, and whom the listeners side with where two disagree."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from scipy.special import expit
 from scipy.stats import kendalltau
 
 from pytest_maskbench.arrays import Floats
+from pytest_maskbench.board.differences import RELATIVE_RESOLUTION
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import suggestion
@@ -19,6 +21,9 @@ from pytest_maskbench.metrics.declaration import Metric
 # The logistic has three free numbers.
 FEWEST_POINTS = 5
 Point = tuple[str, str]
+"""A system and a condition."""
+Values = Mapping[Point, float]
+"""A metric's values, with the sign that makes higher better; or the listeners' scores."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Misorder:
 @dataclass(frozen=True)
 class Validity:
     metric: Metric
-    points: int
+    values: Values
     rmse: float
     """After a logistic fit to these same points, in the units of the scores."""
     pearson: float
@@ -42,6 +47,17 @@ class Validity:
     pairs: int
     misordered: list[Misorder]
     """Among the `pairs` of systems heard in one condition, the widest gap in score first."""
+    tied: int
+    """Among the same pairs, those that the metric does not order at all."""
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """Two points in one condition, which two metrics order oppositely."""
+
+    preferred_by_first: Point
+    preferred_by_second: Point
+    first_is_right: bool
 
 
 def mean_scores(scoring: Scoring, rows: Iterable[tuple[str, str, float]]) -> dict[Point, float]:
@@ -73,28 +89,55 @@ def validities(scoring: Scoring, scores: Mapping[Point, float]) -> list[Validity
         metric for metric in scoring.results.metrics.values() if metric.sign and not metric.of_system
     ):
         values = {p: metric.sign * e.value for p in scores if (e := scoring.of(*p).get(metric.name))}
-        x, y = np.array(list(values.values())), np.array([scores[point] for point in values])
-        if len(x) < FEWEST_POINTS or np.ptp(x) <= metric.resolution or not np.ptp(y):
+        x, y = _columns(values, scores)
+        if len(x) < FEWEST_POINTS or not _gap(x.max(), x.min()) or not np.ptp(y):
             continue
-        pairs = [
-            (a, b) if scores[a] > scores[b] else (b, a)
-            for a, b in combinations(values, 2)
-            if a[1] == b[1] and scores[a] != scores[b]
-        ]
+        gaps = {(a, b): _gap(values[a], values[b]) for a, b in _pairs(values, scores)}
         wrong = [
-            Misorder(a[1], a[0], b[0], scores[a] - scores[b], values[b] - values[a])
-            for a, b in pairs
-            if values[b] - values[a] > metric.resolution
+            Misorder(a[1], a[0], b[0], scores[a] - scores[b], -gap) for (a, b), gap in gaps.items() if gap < 0
         ]
         wrong.sort(key=lambda misorder: -misorder.score_gap)
-        pearson, kendall = float(np.corrcoef(x, y)[0, 1]), float(kendalltau(x, y).statistic)
-        found.append(Validity(metric, len(x), _logistic_rmse(x, y), pearson, kendall, len(pairs), wrong))
+        fit, tied = (_logistic_rmse(x, y), *correlations(values, scores)), list(gaps.values()).count(0)
+        found.append(Validity(metric, values, *fit, len(gaps), wrong, tied))
     if not found:
         raise DataError(
             f"No metric has {FEWEST_POINTS} or more different results among the systems and conditions that "
             "were scored, which a logistic fit needs."
         )
-    return sorted(found, key=lambda validity: (-validity.points, validity.rmse))
+    return sorted(found, key=lambda validity: (-len(validity.values), validity.rmse))
+
+
+def correlations(values: Values, scores: Values) -> tuple[float, float]:
+    """Pearson's r and Kendall's tau-b."""
+    x, y = _columns(values, scores)
+    return float(np.corrcoef(x, y)[0, 1]), float(kendalltau(x, y).statistic)
+
+
+def disputes(first: Values, second: Values, scores: Values) -> list[Dispute]:
+    found = []
+    for better, worse in _pairs([point for point in first if point in second], scores):
+        on_first, on_second = (_gap(values[better], values[worse]) for values in (first, second))
+        if on_first * on_second < 0:
+            found.append(Dispute(better, worse, True) if on_first > 0 else Dispute(worse, better, False))
+    return found
+
+
+def _pairs(points: Iterable[Point], scores: Values) -> list[tuple[Point, Point]]:
+    """Those in one condition that the listeners told apart, with the one that they prefer first."""
+    return [
+        (a, b) if scores[a] > scores[b] else (b, a)
+        for a, b in combinations(points, 2)
+        if a[1] == b[1] and _gap(scores[a], scores[b])
+    ]
+
+
+def _gap(first: float, second: float) -> float:
+    """Zero only for rounding. A metric that is wrong by less than its resolution is still wrong."""
+    return 0.0 if math.isclose(first, second, rel_tol=RELATIVE_RESOLUTION) else first - second
+
+
+def _columns(values: Values, scores: Values) -> tuple[Floats, Floats]:
+    return np.array(list(values.values())), np.array([scores[point] for point in values])
 
 
 def _logistic_rmse(x: Floats, y: Floats) -> float:

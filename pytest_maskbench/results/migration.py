@@ -33,9 +33,17 @@ def from_format_1(content: Json) -> Json:
         }
         for record in records if system["task"] == "mask" else ():
             record["totals"]["output_delay_ms"] = 1000 * abs(record["delay_seconds"])
+            record["processing"] = _processing(system["kind"], record["binary"])
     for record in content["records"]:
         record.pop("binary", None)
     return content | {"format": 2, "metrics": metrics}
+
+
+def _processing(kind: str, binary: bool) -> str | None:
+    """A folder may have held soft masks or audio."""
+    if binary and kind != "unprocessed":
+        return "binary mask"
+    return {"mask_estimator": "other mask", "enhancer": "enhancer"}.get(kind)
 
 
 def _is_same_in_version_2(metric: str, system: Json, records: list[Json]) -> bool:

@@ -8,6 +8,7 @@ from pydantic import model_validator
 
 from pytest_maskbench.data.stored import Stored, StoredArray
 from pytest_maskbench.metrics.declaration import Metric, Task
+from pytest_maskbench.metrics.listeners.studies import Processing
 from pytest_maskbench.suites.design import Design
 from pytest_maskbench.systems.system import UNPROCESSED
 
@@ -68,6 +69,8 @@ class Record(Stored):
     """A sketch of the system's outputs on a few fixed utterances, which changes when its behaviour does."""
     delay_seconds: float = 0.0
     output_rate: int | None = None
+    processing: Processing | None = None
+    """What the outputs were, where that is known."""
     note: str = ""
 
 

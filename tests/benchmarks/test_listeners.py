@@ -4,13 +4,28 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from benchmarks.listeners import figures, report
-from benchmarks.listeners.candidates import POOL
-from benchmarks.listeners.measurements import load_features, measure_checks, measure_masks, percentages
-from benchmarks.listeners.models import Form, Model, fit, rmse
-from benchmarks.listeners.scores import CLOSING_EXAMPLE, IDEAL, MISSES, RATES, SCORES, UNPROCESSED, Errors
-from benchmarks.listeners.sentences import FITTED, NOISE_LEAD, sentences
-from benchmarks.listeners.validation import Procedure, Validation, error
+from benchmarks.listeners.predictor import figures, report
+from benchmarks.listeners.predictor.candidates import POOL
+from benchmarks.listeners.predictor.measurements import (
+    load_features,
+    measure_checks,
+    measure_masks,
+    percentages,
+)
+from benchmarks.listeners.predictor.models import Form, Model, fit, rmse
+from benchmarks.listeners.predictor.validation import Procedure, Validation, error
+from benchmarks.listeners.studies.kressner2015 import (
+    CLOSING_EXAMPLE,
+    FITTED,
+    IDEAL,
+    MISSES,
+    NOISE_LEAD,
+    RATES,
+    SCORES,
+    UNPROCESSED,
+    Errors,
+    sentences,
+)
 from pytest_maskbench.dsp.mixing import rms
 from pytest_maskbench.metrics.waveform.intelligibility import CEILING, INTERCEPT, WEIGHTS
 

@@ -6,8 +6,7 @@ import pytest
 from scipy.signal import butter, lfilter, sosfiltfilt
 
 import pytest_maskbench as mb
-from benchmarks.listeners.scores import Errors
-from benchmarks.listeners.sentences import FITTED, GRID, RATE, sentences
+from benchmarks.listeners.studies.kressner2015 import FITTED, GRID, RATE, Errors, sentences
 from pytest_maskbench.data.audio.reading import audio_files, read_audio
 from pytest_maskbench.dsp.mixing import at_snr
 from pytest_maskbench.dsp.noise import babble

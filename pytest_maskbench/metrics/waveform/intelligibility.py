@@ -21,7 +21,7 @@ from pytest_maskbench.metrics.waveform.intelligibility_features import (
 )
 from pytest_maskbench.metrics.waveform.stoi import StoiReference
 
-# Printed by `python -m benchmarks.listeners`.
+# Printed by `python -m benchmarks.listeners.predictor`.
 CEILING = 0.820
 INTERCEPT = -6.22
 WEIGHTS = {likeness: 11.55, speech_lost: -3.39, patchiness: -2.64}

@@ -61,13 +61,15 @@ class Enhancement:
         """After the last output, `facts` has the fields of a Record that describe the system."""
         outputs, tested, waiting = self._outputs, self._stimuli.suite.roles.test, iter(stimuli)
         self._produce.prepare(condition)
-        first, rates, carried = None, set(), False
+        first, rates, kinds, carried = None, set(), set(), False
         while batch := list(islice(waiting, self._options.batch or 1)):
             produced = self._produced(batch)
             for stimulus, returned in zip(batch, produced, strict=True):
                 with located_at([stimulus.index], tested):
                     output = outputs.read(stimulus, returned)
                 rates.add(returned.rate)
+                binary = output.observation.binary
+                kinds.add("binary mask" if binary else "other mask" if returned.is_mask else "enhancer")
                 carried = output.gains is not None and not self._presenter.on_suite_grid
                 yield output
             first = first or (batch, produced[0])
@@ -76,6 +78,7 @@ class Enhancement:
         with located_at([first[0][0].index], tested):
             facts["repeatable"] = same_outputs(sketch(first[1].array), sketch(again.array))
         facts |= {"probes": self.probes, "delay_seconds": outputs.delay_seconds, "output_rate": min(rates)}
+        facts["processing"] = kinds.pop() if len(kinds) == 1 else "other mask"
         facts["note"] = _CARRIED if carried else ""
 
     def _produced(self, batch: Sequence[Stimulus]) -> list[Returned]:

@@ -8,9 +8,18 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from benchmarks.listeners.candidates import Feature
-from benchmarks.listeners.scores import CLOSING_EXAMPLE, IDEAL, SCORES, UNPROCESSED, Errors
-from benchmarks.listeners.sentences import CRITERION_DB, GRID, RATE, Sentence
+from benchmarks.listeners.predictor.candidates import Feature
+from benchmarks.listeners.studies.kressner2015 import (
+    CLOSING_EXAMPLE,
+    CRITERION_DB,
+    GRID,
+    IDEAL,
+    RATE,
+    SCORES,
+    UNPROCESSED,
+    Errors,
+    Sentence,
+)
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.metrics.mask.agreement import hit_minus_fa
 from pytest_maskbench.metrics.mask.clustering import fit_clustering, neighbour_counts

@@ -8,10 +8,10 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from benchmarks.listeners.candidates import ARTEFACTS, BALANCE, FIRST_POOL, PATTERN, POOL
-from benchmarks.listeners.measurements import Table
-from benchmarks.listeners.models import Curve, Form, Model, fit, rmse
-from benchmarks.listeners.scores import SCORES, UNPROCESSED, Score
+from benchmarks.listeners.predictor.candidates import ARTEFACTS, BALANCE, FIRST_POOL, PATTERN, POOL
+from benchmarks.listeners.predictor.measurements import Table
+from benchmarks.listeners.predictor.models import Curve, Form, Model, fit, rmse
+from benchmarks.listeners.studies.kressner2015 import SCORES, UNPROCESSED, Score
 from pytest_maskbench.arrays import Floats
 
 EXPERIMENTS = (1, 2, 3)

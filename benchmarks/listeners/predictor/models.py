@@ -13,9 +13,9 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import expit
 
-from benchmarks.listeners.candidates import HARMFUL
-from benchmarks.listeners.measurements import SNRS, Table
-from benchmarks.listeners.scores import IDEAL, Score
+from benchmarks.listeners.predictor.candidates import HARMFUL
+from benchmarks.listeners.predictor.measurements import SNRS, Table
+from benchmarks.listeners.studies.kressner2015 import IDEAL, Score
 from pytest_maskbench.arrays import Floats
 
 Curve = Literal["logistic", "Gompertz"]

@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from benchmarks.listeners.measurements import Table, percentages
-from benchmarks.listeners.scores import (
+from benchmarks.listeners.predictor.measurements import Table, percentages
+from benchmarks.listeners.predictor.validation import EXPERIMENTS
+from benchmarks.listeners.studies.kressner2015 import (
     BOTH,
     CLOSING_EXAMPLE,
     MISSES,
@@ -18,7 +19,6 @@ from benchmarks.listeners.scores import (
     Errors,
     Score,
 )
-from benchmarks.listeners.validation import EXPERIMENTS
 
 Panels = dict[str, dict[Errors, float]]
 

@@ -1,14 +1,22 @@
 """The study's figures as text. Tables are Markdown, as in docs/listeners.md."""
 
-from collections.abc import Iterable, Sequence
-from itertools import permutations
+from collections.abc import Iterable
 
 import numpy as np
 
-from benchmarks.listeners.measurements import SNRS, Table, percentages
-from benchmarks.listeners.models import Model, rmse
-from benchmarks.listeners.scores import CLOSING_EXAMPLE, IDEAL, SCORES, UNPROCESSED, Errors, Score
-from benchmarks.listeners.validation import EXPERIMENTS, Procedure, Validation, error
+from benchmarks.listeners.markdown import markdown
+from benchmarks.listeners.predictor.measurements import SNRS, Table, percentages
+from benchmarks.listeners.predictor.models import Model, rmse
+from benchmarks.listeners.predictor.validation import EXPERIMENTS, Procedure, Validation, error
+from benchmarks.listeners.studies.kressner2015 import (
+    CLOSING_EXAMPLE,
+    IDEAL,
+    SCORES,
+    UNPROCESSED,
+    Errors,
+    Score,
+)
+from pytest_maskbench.board.listening import disputes
 
 MASKED = [score for score in SCORES if score.errors != UNPROCESSED]
 # The conditions over which the paper correlates H-FA with listeners.
@@ -34,7 +42,7 @@ def replication(table: Table) -> str:
     heard = {score.errors: score.words for score in SCORES} | CLOSING_EXAMPLE
     listeners = [" to ".join(f"{heard[errors]:.0f}" for errors in pair) for pair in CONTRASTS.values()]
     rows = [["Listeners", *listeners, "", "", ""], *map(row, percentages(table, UNPROCESSED))]
-    return _markdown(["", *CONTRASTS, "r at gamma 2", "bias", "RMSE"], rows)
+    return markdown(["", *CONTRASTS, "r at gamma 2", "bias", "RMSE"], rows)
 
 
 def held_out(validation: Validation, procedures: Iterable[Procedure]) -> str:
@@ -43,7 +51,7 @@ def held_out(validation: Validation, procedures: Iterable[Procedure]) -> str:
         predictions = validation.held_out(validation.folds(procedure))
         errors = [error(predictions), *(error(predictions, [e]) for e in EXPERIMENTS)]
         rows.append([procedure.name, str(len(procedure.forms)), *(f"{value:.1f}" for value in errors)])
-    return _markdown(["procedure", "forms", "held-out RMSE", *(f"exp. {e}" for e in EXPERIMENTS)], rows)
+    return markdown(["procedure", "forms", "held-out RMSE", *(f"exp. {e}" for e in EXPERIMENTS)], rows)
 
 
 def choices(folds: dict[int, Model], model: Model) -> str:
@@ -52,13 +60,13 @@ def choices(folds: dict[int, Model], model: Model) -> str:
         [name, str(m.form), f"{m.ceiling / 100:.3f}", ", ".join(f"{weight:.2f}" for weight in m.weights)]
         for name, m in models.items()
     ]
-    return _markdown(["chosen and fitted", "form", "ceiling", "intercept and weights"], rows)
+    return markdown(["chosen and fitted", "form", "ceiling", "intercept and weights"], rows)
 
 
 def behaviour(table: Table) -> str:
     cases = {name: table[name] for name in ("noise", *SNRS)} | {"ideal mask": table[IDEAL]}
     cases |= {"clean": table["clean"], "-5 dB, pre-emphasised": table["tilted"]}
-    return _markdown(list(cases), [[f"{case['predicted_words'].mean():.2f}" for case in cases.values()]])
+    return markdown(list(cases), [[f"{case['predicted_words'].mean():.2f}" for case in cases.values()]])
 
 
 def sides(table: Table, predictions: dict[Score, float]) -> str:
@@ -69,20 +77,14 @@ def sides(table: Table, predictions: dict[Score, float]) -> str:
         "STOI": {s: table[s.errors]["stoi"].mean() for s in MASKED},
         "predicted_words, held out": predictions,
     }
-    stoi = measures["STOI"]
-    pairs = [
-        (better, worse)
-        for better, worse in permutations(MASKED, 2)
-        if better.words > worse.words
-        and (hit_minus_fa[better] - hit_minus_fa[worse]) * (stoi[better] - stoi[worse]) < 0
-    ]
+    # Every mask was heard in one condition.
+    columns = hit_minus_fa, measures["STOI"], {s: s.words for s in MASKED}
+    found = disputes(*({(s, ""): value for s, value in column.items()} for column in columns))
+    masks = ((dispute.preferred_by_first[0], dispute.preferred_by_second[0]) for dispute in found)
+    pairs = [sorted(pair, key=lambda s: -s.words) for pair in masks]
     clear = [(a, b) for a, b in pairs if abs(predictions[a] - predictions[b]) >= CLEAR_GAP]
     rows = [
         [name, str(len(some)), *(str(sum(m[a] > m[b] for a, b in some)) for m in measures.values())]
         for name, some in {"all": pairs, f"predicted {CLEAR_GAP} points or more apart": clear}.items()
     ]
-    return _markdown(["pairs", "count", *measures], rows)
-
-
-def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
+    return markdown(["pairs", "count", *measures], rows)

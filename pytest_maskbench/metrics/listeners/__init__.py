@@ -1,0 +1,1 @@
+"""What listening studies found of the metrics."""

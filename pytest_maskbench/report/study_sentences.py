@@ -1,0 +1,54 @@
+"""What listening studies say of a flag or of a gain, in words."""
+
+from pytest_maskbench.board.disagreements import Disagreement
+from pytest_maskbench.board.precedents import NoStudy, precedent, unchecked_gains
+from pytest_maskbench.board.scoring import Scoring
+from pytest_maskbench.board.table import Table
+from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.metrics.listeners.studies import CHECKING_MEASURE, CLAIMS_GAINS, Outcome
+
+_WHY_NONE = {
+    NoStudy.SPEAKER_MODELS: " to speaker models",
+    NoStudy.UNRECORDED: ": the results do not record what kind of processing each system is",
+    NoStudy.MIXED_KINDS: " to two different kinds of processing",
+    NoStudy.OTHER_MASKS: " to soft masks, or to masks on an STFT",
+    NoStudy.ORACLES: " to oracle enhancers",
+    NoStudy.NOT_NOISE: " to conditions other than noise alone",
+    NoStudy.FITTED: ": one of these metrics was fitted to the only study of such systems",
+    NoStudy.TOO_FEW_PAIRS: " to this disagreement of these two metrics on such systems",
+}
+
+
+def study_sentence(scoring: Scoring, condition: str, flag: Disagreement) -> str:
+    found = precedent(scoring, condition, flag)
+    if isinstance(found, NoStudy):
+        return f"No listening study applies{_WHY_NONE[found]}."
+    tally, study = found.tally, found.outcome.study
+    metrics = sorted((flag.a.metric, flag.b.metric), key=lambda metric: -tally.wins[metric.name])
+    first, second = (_as_studied(metric, found.outcome) for metric in metrics)
+    most, fewest = (tally.wins[metric.name] for metric in metrics)
+    pairs = f"{tally.pairs} such pairs"
+    if tally.believed:
+        verdict = f"sided with {first} over {second} in {most} of {pairs}"
+    else:
+        verdict = f"were split over {pairs}, {most} for {first} and {fewest} for {second}"
+    heard = study.processing + (" against the unprocessed mixture" if tally.prefers_unprocessed else "")
+    return f"On {heard}, listeners scored by {study.scored} {verdict} ({study.credit}; its limit: {study.limit})."
+
+
+def _as_studied(metric: Metric, outcome: Outcome) -> str:
+    model = outcome.models.get(metric.name, metric.model)
+    return metric.label if model == metric.model else f"{metric.label} ({model}, not this run's)"
+
+
+def unchecked_gain_sentence(scoring: Scoring, table: Table) -> str:
+    """Empty where there is no such gain."""
+    names = [row.system.name for row in unchecked_gains(scoring, table)]
+    if not names:
+        return ""
+    return (
+        f"That {', '.join(names)} {'is' if len(names) == 1 else 'are'} more intelligible than the unprocessed "
+        f"mixture rests on {scoring.results.metrics[CLAIMS_GAINS].label} alone, which on enhancers has shown gains "
+        f"where listeners lost words. The measure {CHECKING_MEASURE} would check it: "
+        f"--maskbench-metric={CHECKING_MEASURE}."
+    )
