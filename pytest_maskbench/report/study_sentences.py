@@ -33,7 +33,7 @@ def study_sentence(scoring: Scoring, condition: str, flag: Disagreement) -> str:
     else:
         verdict = f"were split over {pairs}, {most} for {first} and {fewest} for {second}"
     heard = study.processing + (" against the unprocessed mixture" if tally.prefers_unprocessed else "")
-    return f"On {heard}, listeners scored by {study.scored} {verdict} ({study.credit}; its limit: {study.limit})."
+    return f"On {heard}, listeners' {study.scored} {verdict} ({study.credit}; limit: {study.limit})."
 
 
 def _as_studied(metric: Metric, outcome: Outcome) -> str:
@@ -46,9 +46,9 @@ def unchecked_gain_sentence(scoring: Scoring, table: Table) -> str:
     names = [row.system.name for row in unchecked_gains(scoring, table)]
     if not names:
         return ""
+    label = scoring.results.metrics[CLAIMS_GAINS].label
     return (
-        f"That {', '.join(names)} {'is' if len(names) == 1 else 'are'} more intelligible than the unprocessed "
-        f"mixture rests on {scoring.results.metrics[CLAIMS_GAINS].label} alone, which on enhancers has shown gains "
-        f"where listeners lost words. The measure {CHECKING_MEASURE} would check it: "
-        f"--maskbench-metric={CHECKING_MEASURE}."
+        f"For {', '.join(names)}, the gain in intelligibility over the unprocessed mixture rests on {label} "
+        "alone, which has shown gains for enhancers that cost listeners words. "
+        f"A recogniser would check it: add --maskbench-metric={CHECKING_MEASURE}."
     )

@@ -33,14 +33,14 @@ SUBTRACTION = Study(
     name="jorgensen2011_subtraction",
     credit="Jørgensen and Dau 2011",
     processing="spectral subtraction",
-    scored="reception threshold",
+    scored="thresholds",
     limit="one algorithm and four listeners, with the metrics taken on remade stimuli",
 )
 ROOMS = Study(
     name="jorgensen2011_rooms",
     credit="Jørgensen and Dau 2011",
     processing="rooms",
-    scored="reception threshold",
+    scored="thresholds",
     limit="each room is worse than the last, so the order is easy; the stimuli are remade",
 )
 

@@ -10,7 +10,7 @@ STUDY = Study(
     name="oliveira2026",
     credit="de Oliveira et al. 2026",
     processing="enhancers",
-    scored="words right",
+    scored="word scores",
     limit="six points, and every enhancer cost words",
     stands_for="enhancer",
 )

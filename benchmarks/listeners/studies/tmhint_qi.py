@@ -11,7 +11,7 @@ WORDS = Study(
     name="tmhint_qi",
     credit="TMHINT-QI",
     processing="enhancers",
-    scored="words right",
+    scored="word scores",
     limit="Mandarin at -2 to 5 dB, where enhancement nearly always cost words",
     stands_for="enhancer",
 )
@@ -19,6 +19,6 @@ QUALITY = Study(
     name="tmhint_qi_quality",
     credit="TMHINT-QI",
     processing="enhancers",
-    scored="quality",
+    scored="quality ratings",
     limit="Mandarin at -2 to 5 dB",
 )

@@ -10,7 +10,7 @@ STUDY = Study(
     name="yamamoto2020",
     credit="Yamamoto et al. 2020",
     processing="classical enhancers",
-    scored="words right",
+    scored="word scores",
     limit="nine points, each a mean over SNRs of Japanese words",
     stands_for="enhancer",
 )
