@@ -9,8 +9,9 @@ from pytest_maskbench.cli.gating import add_gates, ending_of, exit_status
 from pytest_maskbench.data.files import distinct_names
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.metrics.selection import require_installed, select
+from pytest_maskbench.metrics.waveform.whisper_model import without_folder
 from pytest_maskbench.results.folder import claim, mark
-from pytest_maskbench.results.provenance import anonymous, provenance_of
+from pytest_maskbench.results.provenance import provenance_of
 from pytest_maskbench.run.plan import Entrant, Request, plan
 from pytest_maskbench.run.schedule import execute
 from pytest_maskbench.suites.schema import checked_settings
@@ -26,6 +27,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--noisy", required=True, type=Path, metavar="DIR", help="what the systems were given"
     )
+    command.add_argument("--text", metavar="PATH", help="a folder or a table of transcripts, for words")
     command.add_argument(
         "--metric", action="append", default=[], metavar="NAME", help="an optional measure; repeatable"
     )
@@ -62,7 +64,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _suite(arguments: Namespace) -> Suite:
-    speech = {"path": str(arguments.clean), "noisy": str(arguments.noisy)}
+    speech = {"path": str(arguments.clean), "noisy": str(arguments.noisy), "text": arguments.text}
 
     def at(rate: int) -> Suite:
         return make_suite(checked_settings({"speech": speech, "rate": rate}, "--rate"), Path())
@@ -76,6 +78,6 @@ def _entrant(arguments: Namespace, name: str, folder: Path) -> Entrant:
     if not folder.is_dir():
         raise DataError(f"{folder} is not a folder. Name one folder of outputs for each system.")
     system = System(name, Declaration("folder", folder.absolute(), Options(), None, 0), {})
-    asked = (f"--metric={anonymous(metric)}" for metric in arguments.metric)
+    asked = (f"--metric={without_folder(metric)}" for metric in arguments.metric)
     words = ["maskbench", "evaluate", "--clean", "CLEAN", "--noisy", "NOISY", *asked, f"./{name}"]
     return Entrant(system, str(folder), shlex.join(words))

@@ -65,15 +65,25 @@ class WhisperModel:
 
 def find_model(option: str = "") -> WhisperModel:
     """The model that `NAME`, `FOLDER` or either with `:LANGUAGE` means. A name is downloaded."""
-    source, language = option, None
-    if ending := re.fullmatch(r"(.*):([a-z]{2,3})", option):
-        source, language = ending.groups()
-    source = source or DEFAULT_MODEL
-    local = Path(source).expanduser().is_dir()
+    source, language, local = _parsed(option)
     folder = Path(source).expanduser() if local else _download(source)
     language = _checked_language(folder, source, language)
     digest = digest_of(*map(content_digest, [*_matching(folder, _SETTINGS), *_weights(folder)]))
     return WhisperModel(folder, "a local model" if local else source, digest, language)
+
+
+def without_folder(asked: str) -> str:
+    """A measure as it was asked for, such as `words=FOLDER:de`, for a command that results record."""
+    name, _, option = asked.partition("=")
+    source, _, local = _parsed(option.strip())
+    return f"{name}={option.replace(source, 'FOLDER', 1)}" if option and local else asked
+
+
+def _parsed(option: str) -> tuple[str, str | None, bool]:
+    """The source, the language, and whether the source is a folder."""
+    ending = re.fullmatch(r"(.*):([a-z]{2,3})", option)
+    source = (ending[1] if ending else option) or DEFAULT_MODEL
+    return source, ending[2] if ending else None, Path(source).expanduser().is_dir()
 
 
 def _matching(folder: Path, patterns: list[str]) -> list[Path]:
