@@ -1,4 +1,4 @@
-"""Every feature that was tried, under the cause of lost words that it is meant to measure.
+"""Every candidate feature, under the cause of lost words that it is meant to measure.
 
 The pool was designed with all the listeners' scores in view; docs/listeners.md says what that costs.
 Each feature is a function of the band envelopes, so any of them is cheap enough to ship.
