@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_maskbench.arrays import Floats
+from pytest_maskbench.board.chains import HarmfulFrontEnd, harmful_front_ends
 from pytest_maskbench.board.findings import Finding, findings_in
 from pytest_maskbench.board.notes import notes_on_run
 from pytest_maskbench.board.scoring import Scoring
@@ -39,16 +40,33 @@ class Board:
                 for task in self.tasks
                 for condition in self.scoring.conditions(task)
             ]
-        self.findings: list[Finding] = findings_in(self.tables, self.scoring)
+        # Without a mean that only repeats the one condition.
+        self.distinct_tables = [t for t in self.tables if not self.scoring.is_redundant(t.task, t.condition)]
+        self.tested_pairs = {pair for table in self.tables for pair in table.tested}
+        self.findings: list[Finding] = findings_in(self.distinct_tables, self.scoring)
         self.notes = notes_on_run(results)
 
     @property
     def tested_for_disagreement(self) -> bool:
         """If not, finding no disagreement means nothing."""
-        return any(table.tested for table in self.tables)
+        return bool(self.tested_pairs)
+
+    @cached_property
+    def harmful_front_ends(self) -> list[HarmfulFrontEnd]:
+        """One for each chain whose front end gains in the mask table while its speaker model loses."""
+        return harmful_front_ends(self.tables, self.scoring)
 
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))
+
+    def tables_of(self, task: Task) -> list[Table]:
+        return [table for table in self.distinct_tables if table.task == task]
+
+    def opening_tables(self, task: Task) -> list[Table]:
+        """The mean; or, if no system has one, the conditions that some system completed."""
+        tables = self.tables_of(task)
+        scored = [table for table in tables if table.entrants]
+        return tables[:1] if not scored or scored[0].condition == ALL else scored
 
     def speaker_details(self, system: str, condition: str) -> SpeakerDetails | None:
         """DET curve, operating points and score distributions, in one real condition."""
@@ -59,7 +77,9 @@ class Board:
 
     def errors_by_channel(self, system: str, condition: str) -> tuple[Floats, Floats] | None:
         """Miss and false-alarm rates from the lowest channel up, for a mask on the suite's grid."""
-        return errors_by_channel([record.counts for record in self.scoring.records(system, condition)])
+        masked = {c.name for c in self.results.suite.conditions["mask"] if "ideal_mask" not in c.lacks}
+        counts = [r.counts for r in self.scoring.records(system, condition) if r.condition in masked]
+        return errors_by_channel(counts) if counts else None
 
     @cached_property
     def history(self) -> dict[str, list[PastRun]]:

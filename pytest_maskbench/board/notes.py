@@ -1,11 +1,12 @@
 """What a reader should know before trusting a row or a board, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from pytest_maskbench.data.trials.model import ENOUGH_SPEAKERS
-from pytest_maskbench.metrics.speaker.details import INVERTED_EER
+from pytest_maskbench.messages import first_few
+from pytest_maskbench.metrics.speaker.details import inversion_notes
 from pytest_maskbench.results.model import Record, Results, Status, SystemInfo
 from pytest_maskbench.stats.estimate import Estimate
 from pytest_maskbench.suites.conditions.naming import PAIRED
@@ -29,16 +30,12 @@ def status_of(records: Sequence[Record]) -> tuple[Status, str]:
 
 
 def notes_on(
-    results: Results, system: SystemInfo, records: Sequence[Record], eer: Estimate | None
+    results: Results, system: SystemInfo, records: Sequence[Record], estimates: Mapping[str, Estimate]
 ) -> list[str]:
     done = [record for record in records if record.status == "ok"]
     notes = list(dict.fromkeys(record.note for record in done if record.note))
-    if (
-        system.task == "speaker"
-        and eer
-        and eer.value > max(INVERTED_EER, 0.5 + 2 * (eer.standard_error or 0))
-    ):
-        notes.append("EER is far above 0.5: are its scores distances? Higher must mean the same speaker")
+    if system.task == "speaker":
+        notes += inversion_notes(estimates)
     if not all(record.repeatable for record in done):
         notes.append(
             "not repeatable: the same input gave another output. Is a seed, reset() or eval() missing?"
@@ -89,8 +86,12 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             f"{len(design.excluded)} of {len(design.speakers)} test utterances have too little speech "
             "for STOI, and are left out for every mask estimator and enhancer."
         )
+    if design.not_rooms:
+        notes.append(
+            f"Left out of the suite's rooms, as not room responses: {design.not_rooms} of the files."
+        )
     if masks:
-        notes += _notes_on_pairs(design)
+        notes += _notes_on_pairs(design) + _notes_on_undefined(design)
     trials = design.trials
     speakers = len(set(design.speakers))
     if trials is None:
@@ -119,6 +120,15 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
             "EER is same-session, which flatters it: target trials may share a session with their enrolment."
         )
     return notes
+
+
+def _notes_on_undefined(design: Design) -> list[str]:
+    subjects = {"ideal_mask": "Measures of a mask", "degradation": "Measures that need degraded speech"}
+    return [
+        f"{subject} are undefined in {first_few(names)}. Their means are over the other conditions."
+        for need, subject in subjects.items()
+        if (names := [c.name for c in design.conditions.get("mask", []) if need in c.lacks])
+    ]
 
 
 def _notes_on_pairs(design: Design) -> list[str]:

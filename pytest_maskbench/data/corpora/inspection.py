@@ -70,9 +70,9 @@ def inspect_recordings(recordings: Iterable[Recording], memo: Path | None) -> li
     return facts
 
 
-def inspect_file(path: Path, memo: Path | None) -> AudioFacts:
+def inspect_file(path: Path, memo: Path | None, channel: int | None = None) -> AudioFacts:
     """The facts of a noise recording or a room response, which may be short, long or faint."""
-    clip = _Clip(Path(path), is_utterance=False)
+    clip = _Clip(Path(path), channel=channel, is_utterance=False)
     return _or_raise(_inspect([clip], memo)[clip])
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from pytest_maskbench.dsp.grid import Grid
 from pytest_maskbench.dsp.resampling import resample, resampled_length, to_length
 from pytest_maskbench.errors import SystemFailure
+from pytest_maskbench.metrics.declaration import Task
 from pytest_maskbench.metrics.observation import Truth
 from pytest_maskbench.suites.conditions.pairs import read_pair
-from pytest_maskbench.suites.conditions.scene import Mix
+from pytest_maskbench.suites.conditions.simulator import Mix
 from pytest_maskbench.suites.stimuli import Stimuli, Stimulus
 from pytest_maskbench.suites.suite import Suite
 from pytest_maskbench.systems.declaration import Options
@@ -28,6 +29,9 @@ class Presenter:
 
     def for_test(self, stimulus: Stimulus) -> Mixture:
         return self._mixture(stimulus.mix, self._oracle, stimulus.truth if self.on_suite_grid else None)
+
+    def for_chain(self, mix: Mix) -> Mixture:
+        return self._mixture(mix, self._oracle, None)
 
     def for_training(self, mix: Mix) -> Mixture:
         return self._mixture(mix, True, None)
@@ -48,7 +52,7 @@ class Presenter:
                 speech, noise, self.grid, criterion_db, analysed.ideal.copy() if analysed else None
             )
         return Mixture(
-            resample(mix.mixture, *rates),
+            mix.resampled_mixture(*rates).copy(),
             self.rate,
             self.grid,
             criterion_db,
@@ -58,22 +62,23 @@ class Presenter:
         )
 
 
-def training_mixes(stimuli: Stimuli) -> OnDemand[Mix]:
-    """Every training utterance in every mask condition, shuffled so that any slice is a fair sample."""
-    suite, scene = stimuli.suite, stimuli.training_scene
+def training_mixes(stimuli: Stimuli, task: Task = "mask") -> OnDemand[Mix]:
+    """Every training utterance in a task's every condition, shuffled so that any slice is a fair sample."""
+    suite, simulator = stimuli.suite, stimuli.training_simulator
     pairs = [
         (utterance, condition)
         for utterance in suite.training
-        for condition in sorted(suite.conditions["mask"], key=lambda condition: condition.name)
-        if scene.can_make(utterance, condition)
+        for condition in sorted(suite.conditions[task], key=lambda condition: condition.name)
+        if simulator.can_make(utterance, condition)
     ]
-    pairs.sort(key=lambda pair: scene.seed(*pair))
+    pairs.sort(key=lambda pair: simulator.seed(*pair))
 
-    return OnDemand(lambda index: scene.mix(*pairs[index]), range(len(pairs)))
+    return OnDemand(lambda index: simulator.mix(*pairs[index]), range(len(pairs)))
 
 
 def training_examples(stimuli: Stimuli, presenter: Presenter) -> OnDemand[Mixture]:
-    mixes = training_mixes(stimuli)
+    # A suite without mask conditions can still have a chain, whose front end is fitted.
+    mixes = training_mixes(stimuli, "mask" if stimuli.suite.conditions["mask"] else "speaker")
     if not mixes:
         advice = (
             "Add 'background: {path: CLEAN, noisy: NOISY}' to it, with other pairs. If it names four or more "

@@ -28,6 +28,15 @@ function fitted(words, width) {
   return shown;
 }
 
+function wrapped(sentences, width) {
+  const lines = [];
+  for (const word of sentences.split(" ")) {
+    if (lines.length && widthOf(`${lines.at(-1)} ${word}`) <= width) lines.push(`${lines.pop()} ${word}`);
+    else lines.push(fitted(word, width));
+  }
+  return lines;
+}
+
 function text(x, y, words, { anchor = "start", colour = MUTED, ...rest } = {}) {
   return svg("text", { x: tenth(x), y: tenth(y + 4), "text-anchor": anchor, fill: colour, ...rest }, words);
 }
@@ -46,6 +55,16 @@ function line(points, { colour, width = 1, dash, ...rest }) {
     "stroke-linejoin": "round",
     ...rest,
   });
+}
+
+// A heading in up to two lines, ending at `bottom`.
+function columnHeading(x, bottom, words, width) {
+  const parts = words.split(" ");
+  const lines =
+    widthOf(words) <= width || parts.length < 2 ? [words] : [parts.slice(0, -1).join(" "), parts.at(-1)];
+  return lines.map((each, index) =>
+    text(x, bottom - 14 * (lines.length - 1 - index), fitted(each, width), { anchor: "middle", colour: INK }),
+  );
 }
 
 function marker([x, y], { colour, shape = 0, size = 1, hollow = false, edge = CARD }, tip) {
@@ -108,7 +127,7 @@ class Chart {
 
   // Axes and a grid. The result's `at` turns values into a point, and its `clip` adds parts cut to the frame.
   panel({ x, y, title, left = 0, top = 0, width = this.width, height = 300, grid = true }) {
-    const indent = Math.max(...y.ticks.map(([, words]) => widthOf(words))) + (y.label ? 28 : 10);
+    const indent = Math.max(0, ...y.ticks.map(([, words]) => widthOf(words))) + (y.label ? 28 : 10);
     const [x0, x1, y0, y1] = [
       left + indent,
       left + width - 14,
