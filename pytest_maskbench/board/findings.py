@@ -8,6 +8,7 @@ from itertools import product
 
 from pytest_maskbench.board.differences import ALPHA, Difference, difference
 from pytest_maskbench.board.disagreements import Disagreement
+from pytest_maskbench.board.precedents import NoStudy, Precedent, precedent
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric, Task
@@ -75,6 +76,10 @@ class Finding:
     @property
     def oracle(self) -> bool:
         return self._scoring.systems[self.lead.preferred_by_a].oracle
+
+    @property
+    def precedent(self) -> Precedent | NoStudy:
+        return precedent(self._scoring, self.condition, self.lead)
 
     @cached_property
     def contrasts(self) -> list[Contrast]:

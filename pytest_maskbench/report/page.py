@@ -16,6 +16,7 @@ from pytest_maskbench.report.examples import examples_of
 from pytest_maskbench.report.headlines import headline_of
 from pytest_maskbench.report.page_data import page_data
 from pytest_maskbench.report.rendering import template
+from pytest_maskbench.report.study_sentences import unchecked_gain_sentence
 from pytest_maskbench.report.vocabulary import VOCABULARY
 from pytest_maskbench.results.evidence import Evidence
 from pytest_maskbench.suites.design import ALL
@@ -58,6 +59,7 @@ def render_page(board: Board, evidence: Evidence, *, self_reported: bool = False
         headlines={task: headline_of(board, table) for task, table in openings.items()},
         opponents_in=lambda table: _opponents(board, table),
         terms_in=terms_in,
+        unchecked_gains={task: unchecked_gain_sentence(board.scoring, t) for task, t in openings.items()},
         findings=findings,
         flagged_systems=sorted({name for finding in findings for name in finding["systems"]}),
         findings_shown=FINDINGS_SHOWN,

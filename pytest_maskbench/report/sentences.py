@@ -8,6 +8,7 @@ from pytest_maskbench.board.findings import Finding
 from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.report.notation import Notation
+from pytest_maskbench.report.study_sentences import study_sentence
 from pytest_maskbench.suites.design import ALL, Design
 
 TASK_TITLES = {"mask": "Masks and enhancers", "speaker": "Speaker models"}
@@ -87,7 +88,7 @@ def finding_sentence(finding: Finding) -> str:
     for metric, other in ((flag.a.metric, flag.preferred_by_b), (flag.b.metric, flag.preferred_by_a)):
         if conditions := finding.reversed_in(metric):
             parts.append(f"{metric.label} prefers {other} instead {conditions_text(conditions)}.")
-    return " ".join(parts)
+    return " ".join([*parts, study_sentence(finding)])
 
 
 def front_end_sentence(flag: HarmfulFrontEnd) -> str:

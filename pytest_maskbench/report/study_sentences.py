@@ -1,12 +1,13 @@
 """What listening studies say of a flag or of a gain, in words."""
 
-from pytest_maskbench.board.disagreements import Disagreement
-from pytest_maskbench.board.precedents import NoStudy, precedent, unchecked_gains
+from pytest_maskbench.board.findings import Finding
+from pytest_maskbench.board.precedents import NoStudy, unchecked_gains
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.metrics.listeners.studies import CHECKING_MEASURE, CLAIMS_GAINS, Outcome
 
+MOST_NAMES = 3
 _WHY_NONE = {
     NoStudy.SPEAKER_MODELS: " to speaker models",
     NoStudy.UNRECORDED: ": the results do not record what kind of processing each system is",
@@ -19,8 +20,8 @@ _WHY_NONE = {
 }
 
 
-def study_sentence(scoring: Scoring, condition: str, flag: Disagreement) -> str:
-    found = precedent(scoring, condition, flag)
+def study_sentence(finding: Finding) -> str:
+    flag, found = finding.lead, finding.precedent
     if isinstance(found, NoStudy):
         return f"No listening study applies{_WHY_NONE[found]}."
     tally, study = found.tally, found.outcome.study
@@ -46,9 +47,10 @@ def unchecked_gain_sentence(scoring: Scoring, table: Table) -> str:
     names = [row.system.name for row in unchecked_gains(scoring, table)]
     if not names:
         return ""
+    who = ", ".join(names) if len(names) <= MOST_NAMES else f"{len(names)} enhancers"
     label = scoring.results.metrics[CLAIMS_GAINS].label
     return (
-        f"For {', '.join(names)}, the gain in intelligibility over the unprocessed mixture rests on {label} "
+        f"For {who}, the gain in intelligibility over the unprocessed mixture rests on {label} "
         "alone, which has shown gains for enhancers that cost listeners words. "
         f"A recogniser would check it: add --maskbench-metric={CHECKING_MEASURE}."
     )

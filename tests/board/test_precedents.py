@@ -6,9 +6,12 @@ from pathlib import Path
 import pytest
 
 from pytest_maskbench.board.board import Board
+from pytest_maskbench.cli import main
+from pytest_maskbench.gates.judging import GateReport
 from pytest_maskbench.metrics.registry import CATALOG
+from pytest_maskbench.report.gate_report import gates_markdown
 from pytest_maskbench.report.study_sentences import study_sentence, unchecked_gain_sentence
-from pytest_maskbench.results.file import read_results
+from pytest_maskbench.results.file import read_results, results_json
 from pytest_maskbench.suites.design import ALL
 from tests.synthetic import results_with
 
@@ -39,7 +42,7 @@ def said(first, second, **how):
     }
     board = board_of(systems, **how)
     (finding,) = board.findings
-    return study_sentence(board.scoring, finding.condition, finding.lead)
+    return study_sentence(finding)
 
 
 @pytest.mark.parametrize("oracle", [False, True])
@@ -146,3 +149,20 @@ def test_a_run_records_what_each_system_gave(project):
         "quieter": ENHANCER,
         MIXTURE: None,
     }
+
+
+def test_the_terminal_the_markdown_and_the_page_say_it(tmp_path, capsys):
+    board = board_of(
+        {
+            MIXTURE: (None, {"stoi": 0.4}),
+            "one": (BINARY, {"stoi": 0.8, "hit_minus_fa": 0.5}),
+            "other": (BINARY, {"stoi": 0.5, "hit_minus_fa": 0.8}),
+            "denoiser": (ENHANCER, {"stoi": 0.6}),
+        }
+    )
+    (tmp_path / "run.json").write_text(results_json(board.results))
+    assert main(["report", str(tmp_path / "run.json"), "-o", str(tmp_path / "out")]) == 0
+    terminal = " ".join(capsys.readouterr().out.split())
+    markdown, page = gates_markdown(board, GateReport([])), (tmp_path / "out/index.html").read_text("utf-8")
+    assert ["in 45 of 54 such pairs" in text for text in (terminal, markdown, page)] == [True] * 3
+    assert "For denoiser, the gain" in page
