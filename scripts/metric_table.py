@@ -13,7 +13,7 @@ def with_current_table(page: str) -> str:
     for metric in CATALOG.values():
         name = f"**`{metric.name}`**" if metric.headline else f"`{metric.name}`"
         better = metric.direction if metric.sign else ""
-        tolerance = f"{metric.tolerance:g}" if metric.headline else ""
+        tolerance = f"{metric.tolerance:g}" if metric.headline or metric.gated else ""
         lines.append(f"| {name} | {better} | {tolerance} | {metric.meaning} |")
     return re.sub(r"(?<=-->\n).*(?=\n<!-- End)", "\n".join(lines), page, flags=re.DOTALL)
 

@@ -9,7 +9,7 @@ DEFAULT_OUTPUT = "maskbench-results"
 _SWITCHES = {
     "fail_on_disagreement": "fail if two headline metrics prefer different systems",
     "resume": "reuse finished items whose code, suite and outputs on a few utterances are unchanged",
-    "mean_field": "also fit gamma_mean_field, which takes a second or more for each item",
+    "mean_field": "also fit clustering by the mean-field method, which takes a second or more for each item",
     "evidence": "put two of your own recordings on the page (built-in suites always do)",
 }
 _VALUES = {

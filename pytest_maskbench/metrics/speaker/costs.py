@@ -41,7 +41,7 @@ def _cllr(scored: Scored) -> Estimate:
 
 
 MIN_DCF, MIN_DCF_OF_RARE_TARGETS = _min_dcf(PRIORS[0], "headline"), _min_dcf(PRIORS[1], "ranked")
-ACT_DCF = tuple(map(_act_dcf, PRIORS))
+ACT_DCF, ACT_DCF_OF_RARE_TARGETS = map(_act_dcf, PRIORS)
 _MEANING = "Cost of log-likelihood ratios over all priors. Always answering 0 costs 1."
 CLLR = SpeakerMeasure(
     _bits("cllr", "Cllr", _MEANING, highest=None, gated=True, universal=False), _cllr, needs_llr=True

@@ -37,4 +37,4 @@ EER = CurveMeasure(_METRIC, ErrorCurve.eer)
 ROCCH = CurveMeasure(
     speaker_metric("eer_rocch", "ROCCH EER", "EER of the convex hull of the ROC."), ErrorCurve.hull_eer
 )
-BY_SEX = _by_sex("female"), _by_sex("male")
+FEMALE, MALE = _by_sex("female"), _by_sex("male")

@@ -53,10 +53,8 @@ MISS_AT_FIXED_FALSE_ALARM = CurveMeasure(
     lambda curve: curve.miss_at(FIXED_FALSE_ALARM),
     lambda trials, columns: trials.estimate(columns, events=trials.class_sizes[0]),
 )
-AT_CLEAN_THRESHOLD = (
-    _at_clean_threshold(0, "miss", "Miss", "Miss"),
-    _at_clean_threshold(1, "false_alarm", "FA", "False-alarm"),
-)
+MISS_AT_CLEAN_THRESHOLD = _at_clean_threshold(0, "miss", "Miss", "Miss")
+FALSE_ALARM_AT_CLEAN_THRESHOLD = _at_clean_threshold(1, "false_alarm", "FA", "False-alarm")
 _MEANING = "Share of the errors at the EER threshold that fall on the worst fifth of the speakers."
 CONCENTRATION = SpeakerMeasure(
     _unranked("error_concentration", "Error concentration", _MEANING, unit="fraction"), _concentration

@@ -1,17 +1,17 @@
 """Every step that a condition's name may hold."""
 
 import re
+from pkgutil import resolve_name
 
-from pytest_maskbench.dsp.channels import telephone
-from pytest_maskbench.suites.conditions import clipped, room
 from pytest_maskbench.suites.conditions.noise import noise_step
-from pytest_maskbench.suites.conditions.step import Step, channel
+from pytest_maskbench.suites.conditions.step import Step
 
-STEPS = [
-    room.REVERB,
-    channel("telephone", telephone),
-    clipped.CLIPPED,
+_LISTED = [
+    "room:REVERB",
+    "telephone:TELEPHONE",
+    "clipped:CLIPPED",
 ]
+STEPS: list[Step] = [resolve_name(f"{__package__}.{name}") for name in _LISTED]
 
 
 def words_of(condition: str) -> list[str]:

@@ -1,0 +1,43 @@
+"""The example in docs/development.md, followed as it is written, in a copy of the package."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import pytest_maskbench as mb
+from tests.project import PREAMBLE
+
+MANUAL = (Path(__file__).parents[1] / "docs" / "development.md").read_text(encoding="utf-8")
+QUIETER_NOISE = """
+@mb.enhancer(oracle=True)
+def tenth_of_the_noise(mixture, oracle):
+    return oracle.speech + 0.1 * oracle.noise
+
+mb.evaluate(tenth_of_the_noise, suite=sys.argv[1]).write("out")
+"""
+
+
+def test_a_waveform_measure_is_one_file_and_one_line(tmp_path, one_condition):
+    package = shutil.copytree(Path(mb.__file__).parent, tmp_path / "pytest_maskbench")
+    path, code, line = re.search(
+        r"write `(\S+)`:\n\n```python\n(.*?)```\n\nAdd `(\S+)`", MANUAL, re.DOTALL
+    ).groups()
+    (tmp_path / path).write_text(code, encoding="utf-8")
+    registry = package / "metrics" / "registry.py"
+    registry.write_text(registry.read_text().replace("\n]\n", f"\n    {line}\n]\n", 1))
+
+    command = [sys.executable, "-c", f"import sys\n{PREAMBLE}{QUIETER_NOISE}", one_condition]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path)}, check=True)
+
+    # The package under test does not know the metric, and reads it from the file.
+    table = mb.load_results(tmp_path / "out").query("metric == 'snr' and condition == 'all'")
+    snr = table.set_index("system").value
+    assert snr["unprocessed"] == pytest.approx(-5, abs=1)
+    assert snr["tenth_of_the_noise"] - snr["unprocessed"] == pytest.approx(20, abs=0.01)
+    assert table.ci_low.notna().all()
+    assert "SNR" in (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
