@@ -15,8 +15,8 @@ from tests.project import PREAMBLE
 MANUAL = (Path(__file__).parents[1] / "docs" / "development.md").read_text(encoding="utf-8")
 QUIETER_NOISE = """
 @mb.enhancer(oracle=True)
-def tenth_of_the_noise(mixture, oracle):
-    return oracle.speech + 0.1 * oracle.noise
+def tenth_of_the_noise(mixture):
+    return mixture.oracle.speech + 0.1 * mixture.oracle.noise
 
 mb.evaluate(tenth_of_the_noise, suite=sys.argv[1]).write("out")
 """
@@ -35,9 +35,9 @@ def test_a_waveform_measure_is_one_file_and_one_line(tmp_path, one_condition):
     subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path)}, check=True)
 
     # The package under test does not know the metric, and reads it from the file.
-    table = mb.load_results(tmp_path / "out").query("metric == 'snr' and condition == 'all'")
-    snr = table.set_index("system").value
-    assert snr["unprocessed"] == pytest.approx(-5, abs=1)
-    assert snr["tenth_of_the_noise"] - snr["unprocessed"] == pytest.approx(20, abs=0.01)
+    table = mb.load_results(tmp_path / "out").query("metric == 'correlation' and condition == 'all'")
+    snrs_db = {"unprocessed": -5, "tenth_of_the_noise": 15}
+    expected = {system: (1 + 10 ** (-snr / 10)) ** -0.5 for system, snr in snrs_db.items()}
+    assert table.set_index("system").value.to_dict() == pytest.approx(expected, abs=0.01)
     assert table.ci_low.notna().all()
-    assert "SNR" in (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
+    assert "Correlation" in (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
