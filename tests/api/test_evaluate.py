@@ -129,13 +129,14 @@ def test_each_utterance_has_a_row_and_stored_ones_are_only_numbered(one_conditio
         mb.load_utterances(tmp_path, suite=one_condition.with_name("small.yaml"))
 
 
-def test_kept_audio_scores_as_the_system_did(small_suite, tmp_path):
-    late = mb.enhancer(lambda m: np.pad(denoiser(m), (320, 0))[: len(m.samples)], name="late: 20/ms")
+@pytest.mark.parametrize("delay", [3200, -800])
+def test_kept_audio_scores_as_the_system_did(small_suite, tmp_path, delay):
+    late = mb.enhancer(lambda m: np.roll(denoiser(m), delay) / 10, name="late: 20/ms")
     first = mb.evaluate(late, small_suite, keep_audio=tmp_path)
     (folder,) = tmp_path.glob("late*")
     assert len(list(folder.glob("ssn_-5dB/t01/2/*.wav"))) == 2
     again = mb.evaluate(mb.folder(folder, name="kept"), small_suite)
-    for metric in ("stoi", "si_sdr", "eer"):
+    for metric in ("stoi", "si_sdr", "eer", "output_delay_ms", "output_level_db"):
         assert values(again, metric)["kept"] == pytest.approx(values(first, metric)["late: 20/ms"], abs=1e-5)
     with pytest.raises(mb.MaskbenchError, match="which this run reads"):
         mb.evaluate(mb.folder(folder), small_suite, keep_audio=tmp_path)

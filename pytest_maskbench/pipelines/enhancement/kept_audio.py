@@ -8,7 +8,7 @@ import soundfile
 
 from pytest_maskbench.data.audio.reading import AUDIO_SUFFIXES
 from pytest_maskbench.data.files import digest_of, replacing
-from pytest_maskbench.metrics.observation import Observation
+from pytest_maskbench.pipelines.enhancement.outputs import Output
 from pytest_maskbench.suites.stimuli import Stimuli
 
 # What no file system, and no listing of a folder, would object to.
@@ -27,15 +27,16 @@ class KeptAudio:
         self._names = [_without_suffix(utterance.recording.id) for utterance in stimuli.suite.roles.test]
         self._uses = Counter(_without_suffix(recording.id).lower() for recording in stimuli.suite.corpus)
 
-    def save(self, system: str, condition: str, seen: Observation) -> None:
-        """Aligned, and at the mixture's level. It takes its name in the export if its own will not do."""
+    def save(self, system: str, condition: str, output: Output) -> None:
+        """It takes its name in the export if its own will not do."""
+        seen = output.observation
         folder, name = system_folder(self._folder, system), self._names[seen.truth.index]
         if self._uses[name.lower()] == 1 and all(map(_PLAIN_NAME.fullmatch, name.split("/"))):
             path = folder / condition / f"{name}.wav"
         else:
             path = folder / f"{self._exported[condition][seen.truth.index]}.wav"
         with replacing(path) as scratch, scratch.open("wb") as file:
-            soundfile.write(file, seen.waveform[: seen.present.stop], seen.rate, "FLOAT", format="WAV")
+            soundfile.write(file, output.as_made, seen.rate, "FLOAT", format="WAV")
 
 
 def _without_suffix(name: str) -> str:

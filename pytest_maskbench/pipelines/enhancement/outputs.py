@@ -30,13 +30,16 @@ PADDING_SECONDS = 0.13
 @dataclass(frozen=True)
 class Output:
     observation: Observation
+    as_made: Floats
+    """At the suite's rate, but with its own delay, length and level, up to full scale."""
     gains: Array | None = None
     """Its mask on the suite's grid."""
 
     @classmethod
     def unprocessed(cls, truth: Truth) -> "Output":
         whole = slice(0, len(truth.mixture))
-        return cls(Observation(truth, truth.mixture, whole, binary=True), np.ones_like(truth.ideal))
+        seen = Observation(truth, truth.mixture, whole, binary=True)
+        return cls(seen, truth.mixture, np.ones_like(truth.ideal))
 
 
 class Outputs:
@@ -64,8 +67,11 @@ class Outputs:
 
     def waveform(self, mix: Mix, returned: Returned) -> Floats:
         """Only the waveform of what `read` gives, which needs no analysis of the mixture."""
-        made = self._masked if returned.is_mask else self._aligned
-        return _levelled(made(mix, returned)[0], mix.mixture)[0]
+        if returned.is_mask:
+            waveform, _ = self._masked(mix, returned)
+        else:
+            waveform, _ = self._aligned(mix, returned, self._samples(returned)[0])
+        return _levelled(waveform, mix.mixture)[0]
 
     def _masked(self, mix: Mix, returned: Returned) -> tuple[Floats, Array]:
         """The mixture through a mask, and the mask."""
@@ -84,14 +90,15 @@ class Outputs:
         gains = abs(gains) if gains.dtype.kind == "c" else gains
         binary = isinstance(grid, Gammatone) and (gains.dtype == bool or bool(np.isin(gains, (0, 1)).all()))
         seen = self._observed(stimulus, returned, waveform, 1.0, slice(0, length), binary=binary)
+        as_made = waveform / max(1, np.abs(waveform).max())
         if not self._with_masks:
-            return Output(seen)
+            return Output(seen, as_made)
         if not self._presenter.on_suite_grid:
             criterion, frames = energy_ratio(self._suite.signal.criterion_db), stimulus.truth.ideal.shape[1]
             share = criterion / (1 + criterion)
             given = stimulus.mix.resampled_mixture(self._rate, returned.rate)
             gains = carried(gains, grid.energy(given), grid, returned.rate, self._suite.grid, frames, share)
-        return Output(seen, gains)
+        return Output(seen, as_made, gains)
 
     def _refuse_other_shape(self, gains: Array, shape: tuple[int, int]) -> None:
         problem = f"mask has shape {gains.shape}, expected {shape}."
@@ -104,11 +111,13 @@ class Outputs:
             )
 
     def _of_waveform(self, stimulus: Stimulus, returned: Returned) -> Output:
-        return Output(self._observed(stimulus, returned, *self._aligned(stimulus.mix, returned)))
+        samples, peak = self._samples(returned)
+        waveform, present = self._aligned(stimulus.mix, returned, samples)
+        return Output(self._observed(stimulus, returned, waveform, peak, present), samples * min(1, peak))
 
-    def _aligned(self, mix: Mix, returned: Returned) -> tuple[Floats, float, slice]:
-        """The output without its delay, the peak that it was divided by, and the part that is not padding."""
-        (samples, peak), length = self._samples(returned), len(mix.mixture)
+    def _aligned(self, mix: Mix, returned: Returned, samples: Floats) -> tuple[Floats, slice]:
+        """The output's samples without their delay, and the part that is not padding."""
+        length = len(mix.mixture)
         extra = (len(samples) - length) / self._rate
         if min(abs(extra), abs(extra - self.delay_seconds)) > PADDING_SECONDS:
             raise InputError(
@@ -116,8 +125,7 @@ class Outputs:
                 f"{resampled_length(length, self._rate, returned.rate)} at {returned.rate} Hz. "
                 "Return the whole utterance at the mixture's rate; choose that with rate=."
             )
-        waveform, present = advanced(samples, self.delay_seconds, self._rate, length)
-        return waveform, peak, present
+        return advanced(samples, self.delay_seconds, self._rate, length)
 
     def _samples(self, returned: Returned) -> tuple[Floats, float]:
         """At the suite's rate and a peak of 1, so that any level fits single precision; and its own peak."""

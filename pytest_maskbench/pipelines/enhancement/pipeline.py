@@ -63,7 +63,7 @@ class EnhancementPipeline:
             progress(f"utterance {count} of {len(design.mask_utterances)}")
             measuring.add(output)
             if self._kept:
-                self._kept.save(self._name, condition.name, output.observation)
+                self._kept.save(self._name, condition.name, output)
             if output.observation.truth.index in shown:
                 examples.append(output)
         fields = measuring.finish()
