@@ -22,7 +22,7 @@ from pytest_maskbench.results.folder import claim
 from pytest_maskbench.results.model import Results
 from pytest_maskbench.results.provenance import provenance_of
 from pytest_maskbench.run.gathering import Gathering
-from pytest_maskbench.run.plan import Entrant, Request, plan, with_own_metrics
+from pytest_maskbench.run.plan import Entrant, Request, plan, refuse_audio_in_results, with_own_metrics
 from pytest_maskbench.run.schedule import execute
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.suites.suite import Suite, load_suite
@@ -37,8 +37,9 @@ PathLike = str | os.PathLike[str]
 class Evaluation:
     """What `evaluate` gives. It prints, and shows in a notebook, as its summary table."""
 
-    def __init__(self, results: Results, parts: Gathering, suite: Suite) -> None:
-        self._board, self._evidence, self._suite = Board(results), parts.evidence, suite
+    def __init__(self, results: Results, parts: Gathering, request: Request) -> None:
+        self._board, self._evidence = Board(results), parts.evidence
+        self._suite, self._kept_audio = request.stimuli.suite, request.keep_audio
         self.failures: list[str] = parts.details
         """What failed, if anything did, each with its traceback."""
 
@@ -64,6 +65,7 @@ class Evaluation:
 
     def write(self, folder: PathLike) -> Path:
         """Write the files that a pytest run leaves. Returns the page."""
+        refuse_audio_in_results(self._kept_audio, Path(folder))
         with claim(Path(folder)):
             return write_output(self._board, self._evidence, Path(folder))
 
@@ -122,7 +124,7 @@ def evaluate(
     if parts.details:
         more = f"\nThe result's `failures` lists {len(parts.details) - 1} more." * (len(parts.details) > 1)
         warnings.warn(parts.details[0] + more, RuntimeWarning, stacklevel=2)
-    return Evaluation(results, parts, stimuli.suite)
+    return Evaluation(results, parts, request)
 
 
 def load_results(path: PathLike) -> pd.DataFrame:

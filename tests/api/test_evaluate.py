@@ -153,3 +153,9 @@ def test_a_suites_metrics_skip_the_work_that_they_leave_out(one_condition, monke
     ):
         monkeypatch.setattr(f"pytest_maskbench.{work}", None)
     assert set(mb.evaluate(denoiser, narrow).table.metric) == {"si_sdr"}
+
+
+def test_results_are_not_written_around_kept_audio(one_condition, tmp_path):
+    result = mb.evaluate(denoiser, one_condition, keep_audio=tmp_path / "audio")
+    with pytest.raises(mb.MaskbenchError, match="may be published"):
+        result.write(tmp_path)
