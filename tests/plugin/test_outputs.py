@@ -136,6 +136,9 @@ def test_missing_and_extra_files_are_named(project, exported):
     project.bench('mb.folder("audio")')
     result = project.run()
     result.assert_outcomes(passed=1, failed=1)
-    result.stdout.fnmatch_lines([f"*1 file is missing: {exported[0].stem}*"])
+    result.stdout.fnmatch_lines(["*1 file is missing*", f"*Namely {exported[0].stem}*"])
     exported[0].rename(project.path / "audio/enhanced_1.wav")
-    project.run().stdout.fnmatch_lines(["*1 file is not from this suite's export: enhanced_1.wav*"])
+    project.run().stdout.fnmatch_lines(
+        ["*1 file is not from this suite's export*", "*Namely enhanced_1.wav*"]
+    )
+    assert "enhanced_1" not in (project.out / "results.json").read_text()

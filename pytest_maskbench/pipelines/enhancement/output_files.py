@@ -48,15 +48,12 @@ class OutputFiles:
         counts = Counter(affixes for found in readings.values() for affixes in found)
         affixes = max(counts, key=lambda added: (counts[added], -len("".join(added))), default=("", ""))
         as_exported = any(name.stem.lower() in self._exported for name in names)
-        refuse = _refuse_as_exported if as_exported else self._refuse
         strays = [name.as_posix() for name in names if affixes not in readings[name]]
-        refuse(
-            strays,
-            "not from this suite's " + ("export" if as_exported else "corpus, or named unlike the rest"),
-        )
+        origin = "export" if as_exported else "corpus, or named unlike the rest"
+        self._refuse(strays, f"not from this suite's {origin}")
         files = {readings[name][affixes]: name for name in names}
         repeated = [name.as_posix() for name in names if files[readings[name][affixes]] != name]
-        refuse(repeated, "there twice, as audio or as masks")
+        self._refuse(repeated, "there twice, as audio or as masks")
 
         wanted = {index: (condition, self._tested[index]) for index in self._export[condition]}
         above = "" if condition == PAIRED else f"{condition}/"
@@ -65,7 +62,7 @@ class OutputFiles:
             for index, mixture in wanted.items()
             if mixture not in files
         ]
-        refuse(missing, "missing")
+        self._refuse(missing, "missing")
         return {index: folder / files[mixture] for index, mixture in wanted.items()}
 
     def _readings(self, name: str) -> Iterator[tuple[_Affixes, _Mixture]]:
@@ -89,25 +86,14 @@ class OutputFiles:
     def _refuse(self, names: Sequence[str], problem: str) -> None:
         if names:
             own = "as its noisy file" if list(self._export) == [PAIRED] else "CONDITION/RECORDING"
+            counted = f"{len(names)} {'file is' if len(names) == 1 else 'files are'}"
             failure = SystemFailure(
-                f"{_counted(names)} {problem}. The folder should hold one file for each mixture, named "
+                f"{counted} {problem}. The folder should hold one file for each mixture, named "
                 f"{own}, or as in the export's test/."
             )
             # A note is for the terminal. The message goes into the results, which may be published.
             failure.add_note(f"Namely {first_few(names, 10)}.")
             raise failure
-
-
-def _refuse_as_exported(names: Sequence[str], problem: str) -> None:
-    if names:
-        raise SystemFailure(
-            f"{_counted(names)} {problem}: {first_few(names, 10)}. "
-            "The folder should hold one file for each mixture in the export's test/, under the same name."
-        )
-
-
-def _counted(names: Sequence[str]) -> str:
-    return f"{len(names)} {'file is' if len(names) == 1 else 'files are'}"
 
 
 def _names(recording: Recording) -> Iterator[str]:
