@@ -100,3 +100,10 @@ def test_results_with_a_metric_that_this_release_does_not_know_open(one_conditio
     (tmp_path / "results.json").write_text(renamed)
     table = mb.load_results(tmp_path).replace({"metric": {"haspi": "estoi", "late": "miss_at_onsets"}})
     assert table.equals(result.table)
+
+
+@pytest.mark.parametrize("name", ["speaker", "seconds"])
+def test_a_metric_may_not_replace_a_column_of_the_utterances(one_condition, name):
+    metric = mb.metric(direction="higher", name=name)(lambda clean, processed, rate: 1)
+    with pytest.raises(mb.MaskbenchError, match="is a column's"):
+        mb.evaluate(mb.enhancer(lambda mixture: mixture.samples, name="same"), one_condition, metrics=metric)
