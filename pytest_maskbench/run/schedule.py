@@ -1,20 +1,25 @@
 """Executing every item of a run without pytest, in this process or in several."""
 
-import uuid
+import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from pytest_maskbench.arrays import Floats
 from pytest_maskbench.errors import MaskbenchError
 from pytest_maskbench.progress import Progress, silent
 from pytest_maskbench.report.progress_bar import progress_bar
 from pytest_maskbench.results.part import Part
+from pytest_maskbench.results.sketch import same_outputs
 from pytest_maskbench.run.execute import Executor
 from pytest_maskbench.run.gathering import Gathering, unfinished
 from pytest_maskbench.run.plan import Request
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.systems.faults import in_full
+from pytest_maskbench.systems.instance import is_fitted
 from pytest_maskbench.systems.seeding import own_random_state
 from pytest_maskbench.systems.system import UNPROCESSED, System
+
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
 class _Items:
@@ -34,6 +39,18 @@ class _Items:
         except MaskbenchError as error:
             detail = f"{name} failed on {condition.name}, {in_full(error)}"
             return unfinished(name, condition.name, "failed", error.publishable, detail)
+
+    def probes(self, number: int) -> Floats | None:
+        """None if it fails, or if it would have to be fitted only for this."""
+        system = self._systems[number]
+        if system is None or is_fitted(system):
+            return None
+        try:
+            return self._executor.probes(system, silent)
+        except MaskbenchError:
+            return None
+        finally:
+            self._executor.release(system)
 
     def close(self) -> None:
         self._executor.release(self._last)
@@ -68,22 +85,49 @@ def _name(system: System | None) -> str:
 def _in_parallel(
     request: Request, systems: Sequence[System | None], items: Sequence[tuple[int, Condition]], jobs: int
 ) -> Iterator[Part]:
+    """In new processes: joblib's own would keep an earlier run's directory, environment and modules."""
     import cloudpickle
-    from joblib import Parallel, delayed
+    from joblib import cpu_count, effective_n_jobs
+    from joblib.externals.loky import ProcessPoolExecutor, as_completed
 
-    run, pickled = uuid.uuid4().hex, cloudpickle.dumps((request, systems))
-    tasks = (delayed(_in_worker)(run, pickled, *item) for item in items)
-    return Parallel(jobs, return_as="generator_unordered", batch_size=1)(tasks)
+    count = effective_n_jobs(jobs)
+    share = str(max(1, cpu_count() // count))
+    threads = {name: os.environ.get(name, share) for name in _THREAD_VARIABLES}
+    pool, pickled = ProcessPoolExecutor(count, env=threads), cloudpickle.dumps((request, systems))
+    try:
+        futures = {pool.submit(_in_worker, pickled, *item): item[0] for item in items}
+        probes = list(map(_Items(request, systems).probes, range(len(systems))))
+        for future in as_completed(futures):
+            yield _checked(future.result(), probes[futures[future]])
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
-_worker: dict[str, _Items] = {}
+def _checked(part: Part, probes: Floats | None) -> Part:
+    """A worker imports modules anew, so it lacks what was done to them here, such as training a network."""
+    record = part.record
+    if (
+        probes is None
+        or record.probes is None
+        or not record.repeatable
+        or same_outputs(probes, record.probes)
+    ):
+        return part
+    reason = (
+        "it gives other outputs in another process, which imports its module anew. "
+        "Use jobs=1, or decorate an instance that holds the weights."
+    )
+    detail = f"{record.system} failed on {record.condition}, {reason}"
+    return unfinished(record.system, record.condition, "failed", reason, detail)
 
 
-def _in_worker(run: str, pickled: bytes, number: int, condition: Condition) -> Part:
-    """A worker outlives its item, and keeps what it has built for the next of the same run."""
+_worker: list[_Items] = []
+
+
+def _in_worker(pickled: bytes, number: int, condition: Condition) -> Part:
+    """A worker keeps what it has built for its next item."""
     import cloudpickle
 
-    if run not in _worker:
-        _worker.clear()
-        _worker[run] = _Items(*cloudpickle.loads(pickled))
-    return _worker[run].run(number, condition)
+    if not _worker:
+        _worker.append(_Items(*cloudpickle.loads(pickled)))
+    return _worker[0].run(number, condition)

@@ -75,8 +75,13 @@ class Instance:
         return guarded(f"{method}() ", getattr(self._object, method), *arguments)
 
 
-def _has_own(built: Any, method: str) -> bool:
-    owner = next((cls for cls in type(built).__mro__ if method in vars(cls)), None)
+def is_fitted(system: System) -> bool:
+    return any(_has_own(each.declaration.target, "fit") for each in system.parts or [system])
+
+
+def _has_own(target: Any, method: str) -> bool:
+    classes = (target if inspect.isclass(target) else type(target)).__mro__
+    owner = next((cls for cls in classes if method in vars(cls)), None)
     return owner is not None and owner.__module__.partition(".")[0] not in FRAMEWORKS
 
 

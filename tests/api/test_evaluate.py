@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import importlib
 import random
 import weakref
 
@@ -159,3 +160,21 @@ def test_results_are_not_written_around_kept_audio(one_condition, tmp_path):
     result = mb.evaluate(denoiser, one_condition, keep_audio=tmp_path / "audio")
     with pytest.raises(mb.MaskbenchError, match="may be published"):
         result.write(tmp_path)
+
+
+def test_other_processes_score_the_system_as_it_is_now(one_condition, tmp_path, monkeypatch):
+    (tmp_path / "in_training.py").write_text(
+        "import os\nimport pytest_maskbench as mb\nPOWER = 1\n"
+        "@mb.enhancer\ndef net(m): return m.samples ** POWER\n"
+        "@mb.enhancer\ndef scaled(m): return m.samples * float(os.environ['GAIN'])\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("in_training")
+    monkeypatch.setenv("GAIN", "1")
+    assert not mb.evaluate([module.net, module.scaled], one_condition, jobs=2).failures
+
+    monkeypatch.setenv("GAIN", "0.1")
+    module.POWER = 3
+    with pytest.warns(RuntimeWarning, match="net failed .* other outputs in another process"):
+        result = mb.evaluate([module.net, module.scaled], one_condition, jobs=2)
+    assert values(result, "output_level_db")["scaled"] == pytest.approx(-20)
