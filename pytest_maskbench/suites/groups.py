@@ -112,10 +112,13 @@ def suite_groupings(roles: Roles, asked: Sequence[str] | None) -> list[Grouping]
         if name == DURATION:
             groupings.append(by_duration([utterance.seconds for utterance in roles.test]))
             continue
+        # With one speaker or none named, no value is shared by two, and files stand in for them.
+        values = {u.recording.attributes.get(name) for u in roles.test} - {None, ""}
+        by_file = len({u.speaker for u in roles.test}) == 1 and len(values) > 1
         tests, *models = (
             [
                 (
-                    u.speaker,
+                    u.recording.path if by_file else u.speaker,
                     u.recording.attributes.get(name, "") if name in columns else u.recording.sex or "",
                 )
                 for u in utterances

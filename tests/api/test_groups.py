@@ -30,3 +30,18 @@ def test_a_suite_is_grouped_by_a_column_and_by_duration(tmp_path):
     by_speaker = result.utterances.query("system == 'floor'").groupby("speaker").stoi.mean()
     found = groups.query("attribute == 'accent'").set_index("group").value
     assert found.to_dict() == pytest.approx(by_speaker.groupby(accent).mean().to_dict(), abs=1e-6)
+
+
+def test_pairs_without_speakers_are_grouped_by_a_column_that_names_no_file(real_data, tmp_path):
+    clean = sorted((real_data / "voicebank/clean").iterdir())[:4]
+    snrs = dict(zip(map(str, clean), ["low", "high"] * 2, strict=True))
+    rows = [f"{p},{p.parents[1] / 'noisy' / p.name},{snrs[str(p)]},{p.stem},Ann\n" for p in clean]
+    (tmp_path / "list.csv").write_text("path,noisy,snr,take,owner\n" + "".join(rows))
+    (tmp_path / "lab.yaml").write_text("speech: list.csv\nmetrics: stoi\ngroups: [snr, take, owner]")
+
+    result = mb.evaluate(floor, tmp_path / "lab.yaml", progress=False)
+    found = result.groups.query("system == 'floor' and condition == 'all'").set_index("group").value
+    stoi = result.utterances.query("system == 'floor'").set_index("utterance").stoi
+    assert found.to_dict() == pytest.approx(stoi.groupby(snrs).mean().to_dict(), abs=1e-6)
+    stored = result.write(tmp_path / "out").with_name("results.json").read_text()
+    assert not [name for name in ("p287", '"Ann"') if name in stored]
