@@ -54,7 +54,9 @@ class Scope:
             self.problems[name] = []
             conditions, metrics = list(self._completed(system)), list(self._gated(system, now))
             for condition in conditions:
-                due = (m for m in metrics if not m.of_system or condition == ALL or ALL not in conditions)
+                # What has no better direction can cancel in a mean, or hide in it.
+                has_mean = condition != ALL and ALL in conditions
+                due = (m for m in metrics if not (has_mean and m.of_system and m.sign))
                 self.metrics[name, condition] = [m for m in due if self._is_in_both(name, condition, m)]
 
     def _completed(self, system: SystemInfo) -> Iterator[str]:

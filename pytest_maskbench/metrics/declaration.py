@@ -42,7 +42,7 @@ class Metric(Stored):
     needs: Need | None = None
     """In a condition that lacks this it is undefined for every system, and its mean is over the others."""
     of_system: bool = False
-    """It describes the system, whatever the condition, and so is gated on the mean alone."""
+    """It describes the system, and is no score. If it has a direction, it is gated on the mean alone."""
     in_csv: bool = True
     """False for what varies from run to run, since results.csv does not."""
     built_in: bool = True

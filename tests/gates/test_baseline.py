@@ -132,6 +132,14 @@ def test_delay_level_and_speed(metric, before, after, tolerances, passes):
     assert judged(baseline, new, tolerances=tolerances).passed == passes
 
 
+@pytest.mark.parametrize("levels", [[-30, 0, 0, 0, 0, 0], [-40, 0, 0, 0, 0, 40]])
+def test_a_level_that_moves_in_one_condition_fails_though_the_mean_holds(levels):
+    baseline, new = runs()
+    for before, after, level in zip(baseline.records, new.records, levels, strict=True):
+        before.totals["output_level_db"], after.totals["output_level_db"] = 0, level
+    assert ("babble_-5dB", "output_level_db") in regressions(judged(baseline, new))
+
+
 @pytest.mark.parametrize("where", [3, slice(None)], ids=["one", "all"])
 @pytest.mark.parametrize(("side", "named"), [(0, "the baseline"), (1, "this run")])
 def test_a_nan_in_one_run_does_not_pass(where, side, named):
