@@ -27,7 +27,8 @@ _RESERVED = {"system", "condition", "utterance", "speaker", "seconds", "target_s
 class UserMetric:
     def __init__(self, declaration: Declaration, name: str) -> None:
         self._declaration, self.name = declaration, name
-        self._names = [name]
+        directions = declaration.options.metric["direction"]
+        self._names = [f"{name}_{key}" for key in directions] if isinstance(directions, Mapping) else [name]
         self.sample: Components = {}
         """Its values on one unprocessed mixture, which change when its behaviour does."""
 

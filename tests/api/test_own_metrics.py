@@ -107,3 +107,13 @@ def test_a_metric_may_not_replace_a_column_of_the_utterances(one_condition, name
     metric = mb.metric(direction="higher", name=name)(lambda clean, processed, rate: 1)
     with pytest.raises(mb.MaskbenchError, match="is a column's"):
         mb.evaluate(mb.enhancer(lambda mixture: mixture.samples, name="same"), one_condition, metrics=metric)
+
+
+def test_a_metric_that_fails_on_unprocessed_speech_keeps_its_declared_keys(one_condition):
+    @mb.metric(direction={"gain": "higher"})
+    def mine(clean, processed, rate, mixture):
+        return {"gain": 1 / float(np.abs(processed - mixture).sum())}
+
+    with pytest.warns(RuntimeWarning, match="mine failed on unprocessed"):
+        result = mb.evaluate(mb.enhancer(lambda m: m.samples**3, name="cubed"), one_condition, metrics=mine)
+    assert (result.utterances.query("system == 'cubed'").mine_gain > 0).all()
