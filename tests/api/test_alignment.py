@@ -85,3 +85,13 @@ def test_a_loud_reflection_is_not_taken_for_a_delay(real_data, tmp_path):
     same = mb.enhancer(lambda mixture: mixture.samples, name="same")
     found = values(mb.evaluate([perfect, same], tmp_path / "suite.yaml"), "si_sdr")
     assert (found["perfect"], found["same"]) == (100, pytest.approx(found["unprocessed"], abs=1e-4))
+
+
+@pytest.mark.parametrize("gain", [1, -0.3])
+def test_an_untouched_copy_is_measured_on_the_mixtures_own_samples(one_condition, gain):
+    @mb.metric(direction="lower")
+    def changed(clean, processed, rate, mixture):
+        return np.count_nonzero(processed != mixture)
+
+    copy = mb.enhancer(lambda mixture: mixture.samples * gain, name="copy")
+    assert not mb.evaluate(copy, one_condition, metrics=changed).utterances.changed.any()

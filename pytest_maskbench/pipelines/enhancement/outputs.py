@@ -25,6 +25,7 @@ from pytest_maskbench.systems.declaration import Options
 
 STFT_BINS = (129, 161, 201, 257, 513, 1025)
 PADDING_SECONDS = 0.13
+ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,10 @@ def _levelled(waveform: Floats, mixture: Floats) -> tuple[Floats, float]:
     gain = rms(waveform) / rms(mixture) or 1.0
     if not np.isfinite(gain):
         raise InputError("mask has gains so large that the output overflows.")
-    return waveform / np.float32(np.copysign(gain, waveform @ mixture)), gain
+    levelled = waveform / np.float32(np.copysign(gain, waveform @ mixture))
+    # Our rounding alone can change a recogniser's word, and an untouched copy must score as the mixture.
+    untouched = np.abs(levelled - mixture).max() <= ROUNDING * np.abs(mixture).max()
+    return mixture.copy() if untouched else levelled, gain
 
 
 def _looks_like_logits(gains: Array, grid: Grid) -> bool:
