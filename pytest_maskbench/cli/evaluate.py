@@ -7,7 +7,7 @@ from pathlib import Path
 from pytest_maskbench.cli.arguments import add_output, count
 from pytest_maskbench.cli.gating import add_gates, ending_of, exit_status
 from pytest_maskbench.data.files import distinct_names
-from pytest_maskbench.errors import DataError
+from pytest_maskbench.errors import DataError, GateError
 from pytest_maskbench.metrics.selection import require_installed, select
 from pytest_maskbench.metrics.waveform.whisper_model import without_folder
 from pytest_maskbench.results.folder import claim, mark
@@ -56,6 +56,8 @@ def run(arguments: Namespace) -> int:
         )
         planned = plan(request, entrants, provenance_of(Path.cwd()))
         ending.gates.check_metrics(planned)
+        if unmatched := ending.gates.unmatched(planned):
+            raise GateError(unmatched)
         ending.check_suite(planned.suite)
         mark(arguments.out, unfinished=True)
         parts = execute(request, [entrant.system for entrant in entrants], jobs=arguments.jobs or -1)

@@ -44,6 +44,10 @@ class Gates:
                     f"The tolerance of {name} allows any loss. Rates are fractions: write 0.01 for 1%."
                 )
 
+    def unmatched(self, results: Results) -> str | None:
+        """Why a threshold is sure to fail, if one applies to nothing."""
+        return next((t.unmatched(results).message for t in self.thresholds if not t.matches(results)), None)
+
     def judge(self, board: Board, baseline: Results | None) -> GateReport:
         self.check_metrics(board.results)
         outcomes = [threshold.judge(board.scoring) for threshold in self.thresholds]

@@ -144,13 +144,10 @@ class Worker:
         self._last_items = {item.system: item for item in items if isinstance(item, SystemItem)}
         # An item that is reused has no audio to keep.
         self._saved = {i: stamp for i in ours if not request.keep_audio and (stamp := self._current_stamp(i))}
-        unmatched = [
-            t.unmatched(planned).message for t in settings.gates.thresholds if not t.matches(planned)
-        ]
         # Where some systems were left out on purpose, the gate still fails, but the rest is worth running.
         left_out = {system.name for system in discovery.systems} - {name for name, _ in selected}
         whole = not (left_out or self._unloaded_files)
-        return settings.for_workers["refusal"] or (unmatched[0] if unmatched and whole else None)
+        return settings.for_workers["refusal"] or (settings.gates.unmatched(planned) if whole else None)
 
     def _entrant(self, system: System, target: str) -> Entrant:
         file = target.partition("::")[0] if "::" in target else None

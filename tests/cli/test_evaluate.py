@@ -64,3 +64,9 @@ def test_a_missing_file_is_named_and_fails_only_its_system(evaluate, capsys, tmp
     }
     assert evaluate("nowhere") == 1
     assert "nowhere is not a folder" in capsys.readouterr().err
+
+
+def test_a_gate_that_matches_nothing_stops_it_before_any_work(evaluate, capsys, tmp_path):
+    assert evaluate("better", "--gate=beter stoi > 0.9") == 2
+    assert "matches no system" in capsys.readouterr().err
+    assert not (tmp_path / "maskbench-results/results.json").exists()
