@@ -67,7 +67,7 @@ def first_line_of_docs(target: Any) -> str:
     if isinstance(target, Path):
         return ""
     documented = target if inspect.isroutine(target) or inspect.isclass(target) else type(target)
-    if documented.__module__ == "functools":
+    if getattr(documented, "__module__", None) in ("functools", None):
         return ""
     return inspect.cleandoc(documented.__doc__ or "").partition("\n")[0]
 

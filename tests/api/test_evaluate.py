@@ -178,3 +178,7 @@ def test_other_processes_score_the_system_as_it_is_now(one_condition, tmp_path, 
     with pytest.warns(RuntimeWarning, match="net failed .* other outputs in another process"):
         result = mb.evaluate([module.net, module.scaled], one_condition, jobs=2)
     assert values(result, "output_level_db")["scaled"] == pytest.approx(-20)
+
+
+def test_a_compiled_method_can_be_a_system(one_condition):
+    assert not mb.evaluate(mb.enhancer(denoiser.__call__, name="compiled"), one_condition).failures
