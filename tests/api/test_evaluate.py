@@ -182,3 +182,11 @@ def test_other_processes_score_the_system_as_it_is_now(one_condition, tmp_path, 
 
 def test_a_compiled_method_can_be_a_system(one_condition):
     assert not mb.evaluate(mb.enhancer(denoiser.__call__, name="compiled"), one_condition).failures
+
+
+def test_a_system_that_fails_leaves_none_of_its_earlier_audio(one_condition, tmp_path):
+    mb.evaluate(mb.enhancer(lambda m: m.samples, name="mine"), one_condition, keep_audio=tmp_path)
+    assert list(tmp_path.glob("mine/**/*.wav"))
+    with pytest.raises(mb.MaskbenchError, match="ZeroDivisionError"):
+        mb.evaluate(mb.enhancer(lambda m: 1 / 0, name="mine"), one_condition, keep_audio=tmp_path)
+    assert not list(tmp_path.glob("mine/**/*.wav"))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 import soundfile
@@ -27,16 +28,27 @@ class KeptAudio:
         self._names = [_without_suffix(utterance.recording.id) for utterance in stimuli.suite.roles.test]
         self._uses = Counter(_without_suffix(recording.id).lower() for recording in stimuli.suite.corpus)
 
+    def clear(self, system: str, condition: str) -> None:
+        """Before an item, so that one which breaks off leaves no mixture of two runs' outputs."""
+        for index in self._exported[condition]:
+            # If the folder cannot be written, saving says so.
+            with suppress(OSError):
+                self._path(system, condition, index).unlink()
+
     def save(self, system: str, condition: str, output: Output) -> None:
-        """It takes its name in the export if its own will not do."""
         seen = output.observation
-        folder, name = system_folder(self._folder, system), self._names[seen.truth.index]
-        if self._uses[name.lower()] == 1 and all(map(_PLAIN_NAME.fullmatch, name.split("/"))):
-            path = folder / condition / f"{name}.wav"
-        else:
-            path = folder / f"{self._exported[condition][seen.truth.index]}.wav"
-        with replacing(path) as scratch, scratch.open("wb") as file:
+        with (
+            replacing(self._path(system, condition, seen.truth.index)) as scratch,
+            scratch.open("wb") as file,
+        ):
             soundfile.write(file, output.as_made, seen.rate, "FLOAT", format="WAV")
+
+    def _path(self, system: str, condition: str, index: int) -> Path:
+        """It takes its name in the export if its own will not do."""
+        folder, name = system_folder(self._folder, system), self._names[index]
+        if self._uses[name.lower()] == 1 and all(map(_PLAIN_NAME.fullmatch, name.split("/"))):
+            return folder / condition / f"{name}.wav"
+        return folder / f"{self._exported[condition][index]}.wav"
 
 
 def _without_suffix(name: str) -> str:

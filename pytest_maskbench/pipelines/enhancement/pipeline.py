@@ -55,6 +55,8 @@ class EnhancementPipeline:
         shown = example_utterances(design) if condition.name == self._example_condition else []
         examples = []
         progress("preparing")
+        if self._kept:
+            self._kept.clear(self._name, condition.name)
         if self._system:
             outputs = self._system.outputs(condition, stimuli, facts)
         else:
