@@ -18,9 +18,9 @@ def sketch(output: Array) -> Floats:
     return np.bincount(np.arange(len(values)) % SIZE, signed, SIZE).astype(float)
 
 
-def same_outputs(first: Floats, second: Floats) -> bool:
+def same_outputs(first: Floats, second: Floats, within: float = ROUNDING) -> bool:
     """Each has a sketch in each row, or NaN where there was no output."""
     if first.shape != second.shape or (np.isnan(first) != np.isnan(second)).any():
         return False
     first, second = np.nan_to_num([first, second])
-    return bool((np.linalg.norm(first - second, axis=-1) <= ROUNDING * np.linalg.norm(first, axis=-1)).all())
+    return bool((np.linalg.norm(first - second, axis=-1) <= within * np.linalg.norm(first, axis=-1)).all())

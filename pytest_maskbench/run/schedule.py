@@ -20,6 +20,8 @@ from pytest_maskbench.systems.seeding import own_random_state
 from pytest_maskbench.systems.system import UNPROCESSED, System
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+# A worker has fewer threads, so it may round differently, and that can flip a few units of a binary mask.
+_OTHER_THREADS = 0.03
 
 
 class _Items:
@@ -110,7 +112,7 @@ def _checked(part: Part, probes: Floats | None) -> Part:
         probes is None
         or record.probes is None
         or not record.repeatable
-        or same_outputs(probes, record.probes)
+        or same_outputs(probes, record.probes, _OTHER_THREADS)
     ):
         return part
     reason = (
