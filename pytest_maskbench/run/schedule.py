@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from pytest_maskbench.arrays import Floats
-from pytest_maskbench.errors import MaskbenchError
+from pytest_maskbench.errors import InputError, MaskbenchError
 from pytest_maskbench.progress import Progress, silent
 from pytest_maskbench.report.progress_bar import progress_bar
 from pytest_maskbench.results.part import Part
@@ -95,7 +95,14 @@ def _in_parallel(
     count = effective_n_jobs(jobs)
     share = str(max(1, cpu_count() // count))
     threads = {name: os.environ.get(name, share) for name in _THREAD_VARIABLES}
-    pool, pickled = ProcessPoolExecutor(count, env=threads), cloudpickle.dumps((request, systems))
+    try:
+        pickled = cloudpickle.dumps((request, systems))
+    except Exception as error:
+        raise InputError(
+            f"A system or a metric cannot be sent to other processes: {error}. "
+            "Decorate a class that loads its model in __init__, or use jobs=1."
+        ) from error
+    pool = ProcessPoolExecutor(count, env=threads)
     try:
         futures = {pool.submit(_in_worker, pickled, *item): item[0] for item in items}
         probes = list(map(_Items(request, systems).probes, range(len(systems))))

@@ -4,6 +4,7 @@ import functools
 import gc
 import importlib
 import random
+import threading
 import weakref
 
 import numpy as np
@@ -190,3 +191,9 @@ def test_a_system_that_fails_leaves_none_of_its_earlier_audio(one_condition, tmp
     with pytest.raises(mb.MaskbenchError, match="ZeroDivisionError"):
         mb.evaluate(mb.enhancer(lambda m: 1 / 0, name="mine"), one_condition, keep_audio=tmp_path)
     assert not list(tmp_path.glob("mine/**/*.wav"))
+
+
+def test_a_system_that_cannot_be_pickled_is_refused_with_the_way_out(one_condition):
+    session = threading.Lock()
+    with pytest.raises(mb.MaskbenchError, match="loads its model in __init__"):
+        mb.evaluate(mb.enhancer(lambda m: session and m.samples, name="held"), one_condition, jobs=2)
