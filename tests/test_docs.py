@@ -66,7 +66,7 @@ def test_the_reference_lists_every_flag_key_and_name(pytester):
     flags = set(re.findall(r"--maskbench[\w-]*", pytester.runpytest("--help").stdout.str()))
     assert set(re.findall(r"--maskbench[\w-]*", PAGES["docs/reference.md"])) == flags
     assert set(re.findall(r"--maskbench[\w-]*", "".join(PAGES.values()))) == flags
-    assert [name for name in mb.__all__ if not re.search(rf"[`.]{name}\b", PAGES["docs/reference.md"])] == []
+    assert [name for name in mb.__all__ if not re.search(rf"[`.]{name}\b", PAGES["docs/library.md"])] == []
     assert [key for key in SuiteFile.model_fields if f"`{key}`" not in PAGES["docs/suites.md"]] == []
 
 
