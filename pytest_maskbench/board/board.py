@@ -7,7 +7,7 @@ from functools import cached_property
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.board.chains import HarmfulFrontEnd, harmful_front_ends
 from pytest_maskbench.board.findings import Finding, findings_in
-from pytest_maskbench.board.groups import GroupTable, group_tables
+from pytest_maskbench.board.groups import GroupTable, Reversal, group_tables
 from pytest_maskbench.board.notes import notes_on_run
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Cell, Table, interval, table_of
@@ -62,6 +62,16 @@ class Board:
         """One for each task, condition and attribute."""
         with one_thread():
             return [each for table in self.tables for each in group_tables(self.scoring, table)]
+
+    @cached_property
+    def reversals(self) -> list[tuple[GroupTable, Reversal]]:
+        """One for each pair of systems and attribute: in the mean, if it is flagged there."""
+        found: dict[object, tuple[GroupTable, Reversal]] = {}
+        for table in (t for t in self.groups if not self.scoring.is_redundant(t.task, t.condition)):
+            for flag in table.reversals:
+                pair = frozenset((flag.preferred_in_a, flag.preferred_in_b))
+                found.setdefault((flag.attribute, pair), (table, flag))
+        return list(found.values())
 
     def table(self, task: Task, condition: str = ALL) -> Table:
         return next(table for table in self.tables if (table.task, table.condition) == (task, condition))

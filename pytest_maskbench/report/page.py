@@ -31,6 +31,7 @@ PLOTS = (
     "hit_minus_fa_against_stoi",
     "snr",
     "conditions",
+    "groups",
     "channels",
     "det",
     "scores",

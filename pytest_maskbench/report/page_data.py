@@ -1,5 +1,6 @@
 """What the page's script sorts, draws and exports, as plain data."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,6 +9,7 @@ from scipy.special import ndtri
 
 from pytest_maskbench.arrays import Array
 from pytest_maskbench.board.board import Board, PastRun
+from pytest_maskbench.board.groups import GroupTable
 from pytest_maskbench.board.table import Cell, Row, Table
 from pytest_maskbench.dsp.gammatone import Gammatone
 from pytest_maskbench.metrics.declaration import Metric, Task
@@ -15,7 +17,13 @@ from pytest_maskbench.report.columns import Written, written_column, written_col
 from pytest_maskbench.report.exports import WRITERS
 from pytest_maskbench.report.exports.sheet import Panel
 from pytest_maskbench.report.notation import Notation
-from pytest_maskbench.report.sentences import fewer_conditions, suite_title, table_title
+from pytest_maskbench.report.sentences import (
+    counted,
+    fewer_conditions,
+    reversal_sentence,
+    suite_title,
+    table_title,
+)
 from pytest_maskbench.report.vocabulary import typeset
 
 Json = dict[str, Any]
@@ -23,6 +31,7 @@ Json = dict[str, Any]
 DET_TICKS = (0.0001, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
 # Rates of 0 and 1 lie infinitely far out on a normal-deviate axis.
 _FURTHEST_DEVIATE = 6
+_MOST_REVERSALS = 5
 
 
 def page_data(board: Board) -> Json:
@@ -89,9 +98,46 @@ def _table(board: Board, table: Table) -> Json:
             ]
             for oracle in (False, True)
         ],
+        "groups": [
+            _groups(each)
+            for each in board.groups
+            if (each.task, each.condition) == (table.task, table.condition)
+        ],
         "exports": [
             _exports(Panel(board, table, each, written)) for each in (table.default_columns, table.columns)
         ],
+    }
+
+
+def _groups(table: GroupTable) -> Json:
+    cells: dict[str, dict[str, list[Any]]] = {group.name: defaultdict(list) for group in table.groups}
+    for metric in table.metrics:
+        column = {
+            (group.name, system): own[metric.name]
+            for group in table.groups
+            for system, own in group.cells.items()
+            if metric.name in own
+        }
+        for (name, system), written in written_column(metric, column).items():
+            cells[name][system].append(_cell(metric, column[name, system], written))
+    reversals = [reversal_sentence(table.condition, flag) for flag in table.reversals[:_MOST_REVERSALS]]
+    if more := len(table.reversals) - len(reversals):
+        reversals.append(f"And {counted(more, 'more reversal')}.")
+    return {
+        "attribute": table.attribute,
+        "columns": [metric.name for metric in table.metrics],
+        "groups": [
+            {
+                "name": group.name,
+                "label": f"{group.name} ({counted(group.speakers, 'speaker')})"
+                if group.speakers > 1
+                else group.name,
+                "note": group.note,
+                "cells": list(cells[group.name].items()),
+            }
+            for group in table.groups
+        ],
+        "reversals": reversals,
     }
 
 

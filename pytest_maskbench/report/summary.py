@@ -53,18 +53,12 @@ def show_board(screen: Screen, board: Board) -> None:
 
 
 def _show_reversals(screen: Screen, board: Board) -> None:
-    """Once for each pair and attribute: overall if it is flagged there."""
-    sentences: dict[object, str] = {}
-    for table in (t for t in board.groups if not board.scoring.is_redundant(t.task, t.condition)):
-        for flag in table.reversals:
-            key = flag.attribute, frozenset((flag.preferred_in_a, flag.preferred_in_b))
-            sentences.setdefault(key, reversal_sentence(table.condition, flag))
-    if sentences:
+    if board.reversals:
         screen.line("\nWhere the order reverses between groups", "bold")
-    for sentence in list(sentences.values())[:MOST_FINDINGS]:
-        screen.line(f"- {sentence}")
-    if len(sentences) > MOST_FINDINGS:
-        screen.line(f"- And {len(sentences) - MOST_FINDINGS} more.")
+    for table, flag in board.reversals[:MOST_FINDINGS]:
+        screen.line(f"- {reversal_sentence(table.condition, flag)}")
+    if len(board.reversals) > MOST_FINDINGS:
+        screen.line(f"- The page has {len(board.reversals) - MOST_FINDINGS} more.")
 
 
 def _show_values(screen: Screen, table: Table) -> None:

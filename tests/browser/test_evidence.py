@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reading import figure
+from benchmarks.group_flag_rate import simulated
+from tests.browser.reading import figure, names
 from tests.report.boards import CROSSING, FLOOR, Mask, crowd, design, evidence_of, ideal_mask, results_of
 
 PLAY_TO_THE_END = """audio => new Promise((end, fail) => {
@@ -185,3 +186,19 @@ def test_on_the_web_a_badge_links_to_its_board_in_full(browser, address):
         f"[![maskbench made-up: STOI 0.800]({site}/badges/smooth.svg)]({site}/index.html#mask)"
     )
     page.close()
+
+
+def test_from_a_reversal_to_its_groups_plotted_at_their_values(publish, visit):
+    results = simulated("mask", 6, seed=0, ahead=(1, -1))
+    page = visit(publish(results))
+    page.locator("#reversals li", has_text="but s1 by").get_by_role("link").click()
+    assert names(page) in (["s0", "s1"], ["s1", "s0"])
+    plot = figure(page, "STOI by group")
+    expect(plot.locator(".reversal").first).to_contain_text("where group is 0")
+    means = results.records[0].values["stoi"].reshape(10, -1).mean(axis=1)
+    xs = [centre(mark(plot, f"s0, {group} "))[0] for group in range(3)]
+    assert (xs[2] - xs[1]) / (xs[0] - xs[1]) == pytest.approx(
+        (means[2] - means[1]) / (means[0] - means[1]), abs=0.01
+    )
+    plot.get_by_text("Values").click()
+    expect(plot.get_by_role("row", name="s0").get_by_role("cell").first).to_contain_text(f"{means[0]:.3f}")

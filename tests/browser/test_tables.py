@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from pytest_maskbench.board.board import Board
 from pytest_maskbench.cli import main
 from pytest_maskbench.results.file import results_json
 from tests.browser.conftest import everything
@@ -38,6 +39,8 @@ def test_sorting_moves_rows_ranks_and_gains(page):
 def test_the_lowest_error_rate_comes_first_and_a_chain_shows_its_change(page):
     assert names(page, "speaker") == BY_EER
     alone, chained = (float(re.match(r"[\d.]+", text)[0]) for text in column(page, ".sorted", "speaker")[:2])
+    fraction = Board(everything()).table("speaker").rows[0].cells["eer"].value
+    assert column(page, ".sorted", "speaker")[0].startswith(f"{fraction:.2%}")
     gains = column(page, ".gain", "speaker")
     assert [bool(gain) for gain in gains] == [False, True, False, False]
     assert float(gains[1].split()[0]) == pytest.approx(chained - alone, rel=0.01)

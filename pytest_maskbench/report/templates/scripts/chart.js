@@ -127,7 +127,7 @@ class Chart {
 
   // Axes and a grid. The result's `at` turns values into a point, and its `clip` adds parts cut to the frame.
   panel({ x, y, title, left = 0, top = 0, width = this.width, height = 300, grid = true }) {
-    const indent = Math.max(0, ...y.ticks.map(([, words]) => widthOf(words))) + (y.label ? 28 : 10);
+    const indent = Math.max(6, ...y.ticks.map(([, words]) => widthOf(words))) + (y.label ? 28 : 10);
     const [x0, x1, y0, y1] = [
       left + indent,
       left + width - 14,

@@ -19,9 +19,14 @@ const cellsFrom = (lists) =>
   );
 const spanOf = (cell) => [cell.low ?? cell.value, cell.high ?? cell.value];
 const described = (cell) => cell.text + (cell.interval && ` (${cell.interval})`);
+const cellTexts = (cell) => (cell ? [cell.text, html("small", {}, cell.interval)] : "–");
 
+const everyTable = board.tasks.flatMap((task) => task.tables);
+for (const group of everyTable.flatMap((table) => table.groups).flatMap((each) => each.groups)) {
+  group.cells = new Map(group.cells.map(([system, cells]) => [system, cellsFrom(cells)]));
+}
 for (const holder of [
-  ...board.tasks.flatMap((task) => task.tables).flatMap((table) => table.rows),
+  ...everyTable.flatMap((table) => table.rows),
   ...board.history.flatMap((history) => history.runs),
 ]) {
   holder.cells = cellsFrom(holder.cells);

@@ -11,10 +11,9 @@ function startHistory(section) {
       one(".figures", section),
       names.map((name) => historyFigure(system, runs, metrics.get(name))),
     );
-    const written = (cell) => (cell ? [cell.text, html("small", {}, cell.interval)] : "–");
     const rows = runs.map(({ label, day, cells }) => [
       [label, label !== day && html("small", {}, day)],
-      ...names.map((name) => written(cells.get(name))),
+      ...names.map((name) => cellTexts(cells.get(name))),
     ]);
     one(".values", section).replaceChildren(textTable(["Commit", ...names.map(labelOf)], rows.reverse()));
   });
