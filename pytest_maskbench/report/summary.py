@@ -12,7 +12,6 @@ from pytest_maskbench.report.sentences import (
     FLOORS,
     NO_DISAGREEMENT,
     TASK_TITLES,
-    fewer_conditions,
     finding_sentence,
     front_end_sentence,
     listeners_sentence,
@@ -34,7 +33,7 @@ def show_board(screen: Screen, board: Board) -> None:
         for table in board.opening_tables(task)[:MOST_TABLES]:
             screen.line(f"{TASK_TITLES[task]}, {table_title(board, table)}", "bold")
             _show_values(screen, table)
-            _show_remarks(screen, board, table)
+            _show_remarks(screen, table)
     for note in board.notes:
         screen.line(note, "yellow")
     if board.findings:
@@ -114,10 +113,7 @@ def _blocks(columns: list[Column], room: int) -> Iterator[list[Column]]:
         yield block
 
 
-def _show_remarks(screen: Screen, board: Board, table: Table) -> None:
-    for metric in table.default_columns:
-        if share := fewer_conditions(board, table, metric):
-            screen.line(f"{metric.label} is the mean of the {share} in which it has a meaning.", "dim")
+def _show_remarks(screen: Screen, table: Table) -> None:
     for row in table.rows:
         if row.reason:
             screen.line(f"{row.system.name} is unranked ({row.status}): {row.reason}", "red")

@@ -191,6 +191,7 @@ def test_on_the_web_a_badge_links_to_its_board_in_full(browser, address):
 def test_from_a_reversal_to_its_groups_plotted_at_their_values(publish, visit):
     results = simulated("mask", 6, seed=0, ahead=(1, -1))
     page = visit(publish(results))
+    page.get_by_text("1 more pair").click()
     page.locator("#reversals li", has_text="but s1 by").get_by_role("link").click()
     assert names(page) in (["s0", "s1"], ["s1", "s0"])
     plot = figure(page, "STOI by group")

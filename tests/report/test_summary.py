@@ -76,8 +76,8 @@ def test_the_default_metrics_fit_80_columns(name, blocks):
 
 def test_a_mean_over_fewer_conditions_says_so():
     board = board_of([Mask("mask", 0.7, 0.5)], suite=design(others=WITHOUT_SNR))
-    assert "H-FA is the mean of the 4 of 5 conditions" in printed(board)
-    assert "STOI is the mean" not in printed(board)
+    assert "H-FA ↑<br><small>4 of 5 conditions</small>" in notebook_html(board)
+    assert "STOI ↑<br><small></small>" in notebook_html(board)
 
 
 def test_a_notebook_gets_the_opening_table_with_names_as_text():
