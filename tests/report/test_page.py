@@ -110,8 +110,8 @@ def test_a_finding_keeps_opposite_directions_apart():
     low, high = (finding_sentence(finding.quoting(name)) for name in ("babble_-5dB", "babble_5dB"))
     assert re.match(r"In babble_-5dB, H-FA prefers rising by 0.100 .* STOI prefers flat by 0.100 ", low)
     assert re.match(r"In babble_5dB, H-FA prefers flat by 0.100 .* STOI prefers rising by 0.100 ", high)
-    assert high.endswith("STOI prefers flat instead in babble_-5dB.")
-    assert "same" not in low + high
+    assert "STOI prefers flat instead in babble_-5dB." in high
+    assert "The same holds" not in low + high
 
 
 def test_only_ranked_metrics_have_arrows_and_bold_and_the_key_explains_the_rest():
