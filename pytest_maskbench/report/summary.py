@@ -12,7 +12,6 @@ from pytest_maskbench.report.sentences import (
     FLOORS,
     NO_DISAGREEMENT,
     TASK_TITLES,
-    fewer_conditions,
     finding_sentence,
     front_end_sentence,
     listeners_sentence,
@@ -34,7 +33,7 @@ def show_board(screen: Screen, board: Board) -> None:
         for table in board.opening_tables(task)[:MOST_TABLES]:
             screen.line(f"{TASK_TITLES[task]}, {table_title(board, table)}", "bold")
             _show_values(screen, table)
-            _show_remarks(screen, board, table)
+            _show_remarks(screen, table)
     for note in board.notes:
         screen.line(note, "yellow")
     if board.findings:
@@ -53,18 +52,12 @@ def show_board(screen: Screen, board: Board) -> None:
 
 
 def _show_reversals(screen: Screen, board: Board) -> None:
-    """Once for each pair and attribute: overall if it is flagged there."""
-    sentences: dict[object, str] = {}
-    for table in (t for t in board.groups if not board.scoring.is_redundant(t.task, t.condition)):
-        for flag in table.reversals:
-            key = flag.attribute, frozenset((flag.preferred_in_a, flag.preferred_in_b))
-            sentences.setdefault(key, reversal_sentence(table.condition, flag))
-    if sentences:
+    if board.reversals:
         screen.line("\nWhere the order reverses between groups", "bold")
-    for sentence in list(sentences.values())[:MOST_FINDINGS]:
-        screen.line(f"- {sentence}")
-    if len(sentences) > MOST_FINDINGS:
-        screen.line(f"- And {len(sentences) - MOST_FINDINGS} more.")
+    for table, flag in board.reversals[:MOST_FINDINGS]:
+        screen.line(f"- {reversal_sentence(table.condition, flag)}")
+    if len(board.reversals) > MOST_FINDINGS:
+        screen.line(f"- The page has {len(board.reversals) - MOST_FINDINGS} more.")
 
 
 def _show_values(screen: Screen, table: Table) -> None:
@@ -120,10 +113,7 @@ def _blocks(columns: list[Column], room: int) -> Iterator[list[Column]]:
         yield block
 
 
-def _show_remarks(screen: Screen, board: Board, table: Table) -> None:
-    for metric in table.default_columns:
-        if share := fewer_conditions(board, table, metric):
-            screen.line(f"{metric.label} is the mean of the {share} in which it has a meaning.", "dim")
+def _show_remarks(screen: Screen, table: Table) -> None:
     for row in table.rows:
         if row.reason:
             screen.line(f"{row.system.name} is unranked ({row.status}): {row.reason}", "red")
