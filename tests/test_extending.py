@@ -1,5 +1,6 @@
-"""The example in docs/development.md, followed as it is written, in a copy of the package."""
+"""A new measure is one file and one line, as docs/development.md says."""
 
+import ast
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import pytest_maskbench as mb
+from pytest_maskbench.metrics.registry import CATALOG
 from tests.project import PREAMBLE
 
 MANUAL = (Path(__file__).parents[1] / "docs" / "development.md").read_text(encoding="utf-8")
@@ -41,3 +43,14 @@ def test_a_waveform_measure_is_one_file_and_one_line(tmp_path, one_condition):
     assert table.set_index("system").value.to_dict() == pytest.approx(expected, abs=0.01)
     assert table.ci_low.notna().all()
     assert "Correlation" in (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
+
+
+def test_no_module_outside_metrics_knows_a_metric_by_name():
+    package = Path(mb.__file__).parent
+    named = {
+        (path.name, node.value)
+        for path in set(package.rglob("*.py")) - set(package.glob("metrics/**/*.py"))
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant) and node.value in CATALOG
+    }
+    assert named == set()
