@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from benchmarks.listeners.markdown import markdown
@@ -13,7 +14,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "which-metric.md"
 
 
 def with_current_tables(page: str, outcomes: Sequence[Outcome]) -> str:
-    tables = {"correlations": _correlations, "sides": _sides, "limits": _limits, "others": _others}
+    tables = {"sides": _sides, "limits": _limits, "others": _others}
+    tables |= {kind: partial(_correlations, kind) for kind in ("pearson", "kendall")}
     return re.sub(
         r"(<!-- (\w+): [^\n]*-->\n).*?(<!-- End -->)",
         lambda found: f"{found[1]}{tables[found[2]](outcomes)}\n{found[3]}",
@@ -27,11 +29,12 @@ def _title(outcome: Outcome) -> str:
     return f"{study.processing}: {study.credit}, {study.scored}"
 
 
-def _correlations(outcomes: Sequence[Outcome]) -> str:
+def _correlations(kind: str, outcomes: Sequence[Outcome]) -> str:
     names = [name for name in CATALOG if any(name in outcome.pearson for outcome in outcomes)]
 
     def row(outcome: Outcome) -> list[str]:
-        cells = (f"{outcome.pearson[name]:.2f}" if name in outcome.pearson else "" for name in names)
+        found = getattr(outcome, kind)
+        cells = (f"{found[name]:z.2f}" if name in found else "" for name in names)
         return [_title(outcome), str(outcome.points), *cells]
 
     return markdown(["processing: study, score", "points", *map(_label, names)], map(row, outcomes))

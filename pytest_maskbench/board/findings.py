@@ -77,9 +77,8 @@ class Finding:
     def oracle(self) -> bool:
         return self._scoring.systems[self.lead.preferred_by_a].oracle
 
-    @property
-    def precedent(self) -> Precedent | NoStudy:
-        return precedent(self._scoring, self.condition, self.lead)
+    def precedent(self, condition: str, flag: Disagreement) -> Precedent | NoStudy:
+        return precedent(self._scoring, condition, flag)
 
     @cached_property
     def contrasts(self) -> list[Contrast]:

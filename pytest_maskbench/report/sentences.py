@@ -98,7 +98,7 @@ def finding_sentence(finding: Finding) -> str:
     for metric, other in ((flag.a.metric, flag.preferred_by_b), (flag.b.metric, flag.preferred_by_a)):
         if conditions := finding.reversed_in(metric):
             parts.append(f"{metric.label} prefers {other} instead {conditions_text(conditions)}.")
-    return " ".join([*parts, study_sentence(finding)])
+    return " ".join([*parts, study_sentence(flag, finding.precedent(finding.condition, flag))])
 
 
 def front_end_sentence(flag: HarmfulFrontEnd) -> str:

@@ -1,7 +1,7 @@
 """What listening studies say of a flag or of a gain, in words."""
 
-from pytest_maskbench.board.findings import Finding
-from pytest_maskbench.board.precedents import NoStudy, unchecked_gains
+from pytest_maskbench.board.disagreements import Disagreement
+from pytest_maskbench.board.precedents import NoStudy, Precedent, unchecked_gains
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric
@@ -20,8 +20,7 @@ _WHY_NONE = {
 }
 
 
-def study_sentence(finding: Finding) -> str:
-    flag, found = finding.lead, finding.precedent
+def study_sentence(flag: Disagreement, found: Precedent | NoStudy) -> str:
     if isinstance(found, NoStudy):
         return f"No listening study applies{_WHY_NONE[found]}."
     tally, study = found.tally, found.outcome.study

@@ -42,7 +42,7 @@ def said(first, second, **how):
     }
     board = board_of(systems, **how)
     (finding,) = board.findings
-    return study_sentence(finding)
+    return study_sentence(finding.lead, finding.precedent(finding.condition, finding.lead))
 
 
 @pytest.mark.parametrize("oracle", [False, True])

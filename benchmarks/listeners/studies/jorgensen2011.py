@@ -110,6 +110,6 @@ def _in_room(dry: Truth, response: Floats) -> Truth:
     return truth_of(target, mixture - target, dry.text, GRID, CRITERION_DB)
 
 
-_SENTENCES = {"stoi": 80, "estoi": 80, "si_sdr": 80, "words": 60, "pesq": 20, "dnsmos": 10}
-REMAKE_SUBTRACTION = Remake(RATE, _after_subtraction, _SENTENCES)
+_SENTENCES = {"stoi": 80, "estoi": 80, "si_sdr": 80}
+REMAKE_SUBTRACTION = Remake(RATE, _after_subtraction, _SENTENCES | {"words": 60, "pesq": 20, "dnsmos": 10})
 REMAKE_ROOMS = Remake(RATE, _in_rooms, _SENTENCES)
