@@ -16,7 +16,7 @@ _WHY_NONE = {
     NoStudy.ORACLES: " to oracle enhancers",
     NoStudy.NOT_NOISE: " to conditions other than noise alone",
     NoStudy.FITTED: ": one of these metrics was fitted to the only study of such systems",
-    NoStudy.TOO_FEW_PAIRS: " to this disagreement of these two metrics on such systems",
+    NoStudy.TOO_FEW_PAIRS: ": none has enough such pairs for these two metrics",
 }
 
 

@@ -1,6 +1,7 @@
 """What a flag says of listening studies. The counts are those of docs/which-metric.md."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.cli import main
 from pytest_maskbench.gates.judging import GateReport
+from pytest_maskbench.metrics.listeners.studies import outcomes
 from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.report.gate_report import gates_markdown
 from pytest_maskbench.report.study_sentences import study_sentence, unchecked_gain_sentence
@@ -57,6 +59,27 @@ def test_enhancers_quote_a_study_whose_recogniser_is_not_ours():
     sentence = said((ENHANCER, "stoi"), (ENHANCER, "words_recognised"))
     assert "Words recognised (an unnamed recogniser, not this run's) over STOI in 60 of 66" in sentence
     assert "TMHINT-QI" in sentence
+
+
+def test_the_recogniser_is_named_only_where_it_is_another():
+    masks = (BINARY, "stoi"), (BINARY, "words_recognised")
+    model = outcomes()[0].models["words_recognised"]
+    same, other = (said(*masks, declared={"words_recognised": {"model": m}}) for m in (model, "another"))
+    assert "not this run's" not in same
+    assert f"({model}, not this run's)" in other
+
+
+def test_a_narrow_majority_is_a_split():
+    sentence = said((BINARY, "hit_minus_fa"), (BINARY, "words_recognised"))
+    assert re.search(r"were split over \d+ such pairs", sentence)
+    assert "sided" not in sentence
+
+
+def test_the_manual_quotes_a_real_sentence():
+    page = (Path(__file__).parents[2] / "docs/which-metric.md").read_text(encoding="utf-8")
+    assert " ".join(re.findall(r"^> (.*)", page, re.MULTILINE)) == said(
+        (BINARY, "hit_minus_fa"), (BINARY, "stoi")
+    )
 
 
 def test_pairs_with_the_mixture_are_another_count():
