@@ -1,7 +1,7 @@
 """What listening studies say of a flag or of a gain, in words."""
 
-from pytest_maskbench.board.findings import Finding
-from pytest_maskbench.board.precedents import NoStudy, unchecked_gains
+from pytest_maskbench.board.disagreements import Disagreement
+from pytest_maskbench.board.precedents import NoStudy, Precedent, unchecked_gains
 from pytest_maskbench.board.scoring import Scoring
 from pytest_maskbench.board.table import Table
 from pytest_maskbench.metrics.declaration import Metric
@@ -16,12 +16,11 @@ _WHY_NONE = {
     NoStudy.ORACLES: " to oracle enhancers",
     NoStudy.NOT_NOISE: " to conditions other than noise alone",
     NoStudy.FITTED: ": one of these metrics was fitted to the only study of such systems",
-    NoStudy.TOO_FEW_PAIRS: " to this disagreement of these two metrics on such systems",
+    NoStudy.TOO_FEW_PAIRS: ": none has enough such pairs for these two metrics",
 }
 
 
-def study_sentence(finding: Finding) -> str:
-    flag, found = finding.lead, finding.precedent
+def study_sentence(flag: Disagreement, found: Precedent | NoStudy) -> str:
     if isinstance(found, NoStudy):
         return f"No listening study applies{_WHY_NONE[found]}."
     tally, study = found.tally, found.outcome.study
