@@ -11,6 +11,8 @@ from pytest_maskbench.data.kaldi_vectors import read_ark, read_scp
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import quoted
 
+ONE_FOR_A_MODEL = "For a model that is enrolled on several recordings, save one vector, such as their mean"
+
 
 def read_embeddings(path: Path) -> dict[str, Array]:
     """Vectors of one size, finite and not zero, from a .npz, a .scp, or else a Kaldi archive."""
@@ -26,7 +28,8 @@ def _checked(path: Path, entries: Iterable[tuple[str, Array]]) -> dict[str, Arra
     size = 0
     for written, array in entries:
         name, size = portable(written), size or array.size
-        if problem := "is there twice. Keep one" if name in vectors else _problem_with(array, size):
+        repeated = name in vectors and f"is there twice. Keep one. {ONE_FOR_A_MODEL}"
+        if problem := repeated or _problem_with(array, size):
             raise DataError(f"{path}: the embedding of {quoted(name)} {problem}.")
         vectors[name] = array.reshape(-1)
     if not vectors:
@@ -40,7 +43,8 @@ def _problem_with(array: Array, size: int) -> str | None:
     if array.size < 2 or array.size != max(array.shape):
         return (
             f"has shape {array.shape}, expected one vector of two or more numbers. Pool over time; "
-            "or, if each row is an embedding, save a .npz with that matrix and one array of its ids"
+            "or, if each row has its own id, save a .npz with that matrix and one array of its ids. "
+            + ONE_FOR_A_MODEL
         )
     if array.size != size:
         return f"has {array.size} values, but earlier ones have {size}"

@@ -181,3 +181,27 @@ def test_files_that_do_not_belong_together_are_refused(arguments, message, capsy
 def test_options_that_do_not_go_together_are_a_mistyped_command(arguments):
     with pytest.raises(SystemExit, match="2"):
         main(["score", "--key", "key.txt", *arguments.split()])
+
+
+def test_a_model_of_several_recordings_needs_one_vector_of_its_own(capsys):
+    pairs = [(model, test) for model in ("ann", "bob") for test in ("ann/2", "bob/2")]
+    Path("key.txt").write_text("".join(f"{int(a[0] == b[0])} {a} {b}\n" for a, b in pairs))
+    own = {model: np.array([VECTORS[f"{model}/0"], VECTORS[f"{model}/1"]]) for model in ("ann", "bob")}
+    np.savez("stacked.npz", **VECTORS, **own)
+    np.savez(
+        "repeated.npz", ["ann", "ann", "bob", "bob", *IDS], np.vstack([*own.values(), *VECTORS.values()])
+    )
+    for file in "mine.npz", "stacked.npz", "repeated.npz":
+        assert main(["score", "--key", "key.txt", "--embeddings", file]) == 1
+        assert "enrolled on several recordings, save one vector" in capsys.readouterr().err
+    np.savez("means.npz", **VECTORS, **{model: rows.mean(axis=0) for model, rows in own.items()})
+    expected = [np.prod(normalize([own[a].mean(axis=0), VECTORS[b]]), axis=0).sum() for a, b in pairs]
+    scores = EmbeddingFile(Path("means.npz")).scores(read_key(Path("key.txt")))
+    np.testing.assert_allclose(scores.values, expected, atol=1e-6)
+
+
+def test_a_recording_is_not_taken_for_the_model_of_the_same_number():
+    Path("key.txt").write_text("1 2 target\n1 3 nontarget\n2 2 nontarget\n2 3 target\n")
+    np.savez("tests.npz", list("123"), COHORT[:3])
+    with pytest.raises(DataError, match=r"'2 2' is a non-target trial.* ids of their own"):
+        EmbeddingFile(Path("tests.npz")).scores(read_key(Path("key.txt")))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pytest_maskbench.arrays import Array, Floats, Ints
-from pytest_maskbench.data.embeddings import read_embeddings
+from pytest_maskbench.data.embeddings import ONE_FOR_A_MODEL, read_embeddings
 from pytest_maskbench.data.trials.files import Key, Scores
 from pytest_maskbench.errors import DataError, InputError
 from pytest_maskbench.messages import first_few, quoted
@@ -43,7 +43,12 @@ class EmbeddingFile:
         ids = list(dict.fromkeys(key.enrol_ids + key.test_ids))
         places = {name: place for place, name in enumerate(ids)}
         enrol, test = key.enrol, np.array([places[name] for name in key.test_ids])[key.test]
-        vectors = _unit_rows(self._embeddings_of(ids))
+        for trial in np.flatnonzero((enrol == test) & ~key.target)[:1]:
+            raise DataError(
+                f"{key.name(trial)} is a non-target trial, so the key uses one id for a model and for a "
+                f"recording, and {self.path} cannot tell them apart. Give the models ids of their own."
+            )
+        vectors = _unit_rows(self._embeddings_of(ids, key))
         with one_thread():
             scores = np.concatenate(
                 [(vectors[enrol[rows]] * vectors[test[rows]]).sum(axis=1) for rows in _slices(len(test))]
@@ -55,13 +60,16 @@ class EmbeddingFile:
                 scores = normalised(scores, *(moments[:, side] for side in sides))
         return Scores(scores, 0)
 
-    def _embeddings_of(self, ids: Sequence[str]) -> list[Array]:
+    def _embeddings_of(self, ids: Sequence[str], key: Key) -> list[Array]:
         found = read_embeddings(self.path)
         if missing := [name for name in ids if name not in found]:
+            advice = "Give one file with every enrolment and test id, spelled as in the key"
+            if set(missing).isdisjoint(key.test_ids):
+                advice = f"All are enrolment ids. {ONE_FOR_A_MODEL}, under its id in the key"
             raise DataError(
                 f"{self.path} has no embedding for {len(missing)} of the key's {len(ids)} ids: "
                 f"{first_few(map(quoted, missing), 3)}. Its own are like {quoted(next(iter(found)))}. "
-                "Give one file with every enrolment and test id, spelled as in the key."
+                f"{advice}."
             )
         return [found[name] for name in ids]
 
