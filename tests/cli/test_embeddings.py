@@ -164,12 +164,16 @@ def test_an_archive_that_could_be_either_of_two_files_is_refused():
     [
         ("cohort.npz", "no embedding for 9 of the key's 9 ids: 'ann/0'"),
         ("mine.npz --norm s --cohort mine.npz", "holds recordings of the key's own trials"),
+        ("mine.npz --norm t --cohort renamed.npz", "holds recordings of the key's own trials: 'other'"),
+        ("mine.npz --norm t --cohort rounded.npz", "holds recordings of the key's own trials: 'bob/0'"),
         ("mine.npz --norm as --cohort cohort.npz", "needs 50 embeddings, and has 20"),
         ("mine.npz --norm s --cohort narrow.npz", "embeddings of 2 numbers"),
     ],
 )
 def test_files_that_do_not_belong_together_are_refused(arguments, message, capsys):
     np.savez("narrow.npz", a=[1, 2], b=[2, 1])
+    np.savez("renamed.npz", *COHORT, other=VECTORS["bob/0"])
+    np.savez("rounded.npz", *COHORT, **{"bob/0": VECTORS["bob/0"].astype(np.float16)})
     assert main(["score", "--key", "key.txt", "--embeddings", *arguments.split()]) == 1
     assert message in capsys.readouterr().err
 

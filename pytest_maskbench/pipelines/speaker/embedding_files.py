@@ -84,10 +84,12 @@ class EmbeddingFile:
         if len(cohort) < (fewest := self.cohort_size if self.norm == "as" else 2):
             advice = "Give it more, or a smaller --cohort-size." if fewest > 2 else "Give it more."
             raise DataError(f"The cohort {path} needs {fewest} embeddings, and has {len(cohort)}. {advice}")
-        if tested := [
+        # A copy is known by its numbers. One that was embedded again or rounded is known by its id too.
+        names = dict(zip(map(_as_bytes, cohort), members, strict=True))
+        if tested := [names[own] for own in map(_as_bytes, vectors) if own in names] or [
             name
             for name, member in zip(members, cohort, strict=True)
-            if name in places and np.allclose(member, vectors[places[name]], atol=1e-5)
+            if (place := places.get(name)) is not None and np.allclose(member, vectors[place], atol=1e-3)
         ]:
             raise DataError(
                 f"The cohort {path} holds recordings of the key's own trials: "
@@ -106,6 +108,10 @@ class EmbeddingFile:
                 "a scale. Does it repeat one vector?"
             ) from None
         return moments
+
+
+def _as_bytes(vector: Floats) -> bytes:
+    return vector.astype(np.float32).tobytes()
 
 
 def _slices(count: int) -> Iterator[slice]:
