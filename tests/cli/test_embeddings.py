@@ -209,3 +209,10 @@ def test_a_recording_is_not_taken_for_the_model_of_the_same_number():
     np.savez("tests.npz", list("123"), COHORT[:3])
     with pytest.raises(DataError, match=r"'2 2' is a non-target trial.* ids of their own"):
         EmbeddingFile(Path("tests.npz")).scores(read_key(Path("key.txt")))
+
+
+def test_ids_may_have_an_audio_suffix_in_one_file_only():
+    key = read_key(Path("key.txt"))
+    np.savez("suffixed.npz", **{f"{name}.wav": vector for name, vector in VECTORS.items()})
+    plain, suffixed = (EmbeddingFile(Path(file)).scores(key).values for file in ("mine.npz", "suffixed.npz"))
+    np.testing.assert_equal(suffixed, plain)

@@ -62,6 +62,13 @@ def places_in(ids: list[str]) -> dict[str, int]:
     return dict(zip(ids, range(len(ids)), strict=True))
 
 
+def spelled_as(ids: list[str], others: list[str]) -> dict[str, str]:
+    """Each of `others` that is one of `ids` but for an audio suffix, with that id."""
+    by_bare = dict(zip(_distinct_without_suffix(ids), ids, strict=False))
+    pairs = zip(others, _distinct_without_suffix(others), strict=False)
+    return {other: by_bare[bare] for other, bare in pairs if bare in by_bare}
+
+
 def _distinct_without_suffix(ids: list[str]) -> list[str]:
     """None at all if two would become one."""
     bare = list(map(without_suffix, ids))

@@ -9,6 +9,7 @@ import numpy as np
 from pytest_maskbench.arrays import Array, Floats, Ints
 from pytest_maskbench.data.embeddings import ONE_FOR_A_MODEL, read_embeddings
 from pytest_maskbench.data.trials.files import Key, Scores
+from pytest_maskbench.data.trials.ids import spelled_as
 from pytest_maskbench.errors import DataError, InputError
 from pytest_maskbench.messages import first_few, quoted
 from pytest_maskbench.pipelines.speaker.normalisation import (
@@ -60,8 +61,10 @@ class EmbeddingFile:
                 scores = normalised(scores, *(moments[:, side] for side in sides))
         return Scores(scores, 0)
 
-    def _embeddings_of(self, ids: Sequence[str], key: Key) -> list[Array]:
+    def _embeddings_of(self, ids: list[str], key: Key) -> list[Array]:
         found = read_embeddings(self.path)
+        if not all(name in found for name in ids):
+            found |= {name: found[own] for name, own in spelled_as(list(found), ids).items()}
         if missing := [name for name in ids if name not in found]:
             advice = "Give one file with every enrolment and test id, spelled as in the key"
             if set(missing).isdisjoint(key.test_ids):
