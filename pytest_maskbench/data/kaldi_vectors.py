@@ -22,7 +22,13 @@ _LONGEST_ID = 4096
 
 def read_ark(path: Path) -> Iterator[tuple[str, Array]]:
     with path.open("rb") as file:
-        if not file.read(_LONGEST_ID).partition(b" ")[2].startswith(_BINARY):
+        head = file.read(_LONGEST_ID)
+        if not head.partition(b" ")[2].startswith(_BINARY):
+            if b"\0" in head:
+                raise DataError(
+                    f"{path} is not a Kaldi archive, binary or in UTF-8 text, and its name does not end in "
+                    ".npz. Save it with np.savez(path, ids=np.array(ids, str), embeddings=np.stack(vectors))."
+                )
             yield from _text_entries(path)
             return
         start = file.seek(0)

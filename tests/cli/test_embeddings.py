@@ -120,7 +120,7 @@ def test_nothing_is_unpickled_or_executed():
     for file, message in {
         "objects.npz": "never unpickled",
         "pickle.npz": "never unpickled",
-        "mine.ark": "not UTF-8",
+        "mine.ark": "not a Kaldi archive",
         "mine.scp": "not the start of a Kaldi vector",
         "later.ark": "not a Kaldi vector",
         "command.scp": "line 1: .* commands are never run",
@@ -136,6 +136,7 @@ def test_nothing_is_unpickled_or_executed():
     ("content", "message"),
     [
         (b"", "has no embeddings"),
+        (b"\x93NUMPY\x01\0v\0{'descr': '<f4'", "not a Kaldi archive.* np.savez"),
         (b"a [ 1 2 ]\na [ 1 3 ]", "'a' is there twice"),
         (b"a [ 1 2 ]\nb [ 1 2 3 ]", "'b' has 3 values, but earlier ones have 2"),
         (b"a [ 1 nan ]", "'a' has NaN"),
