@@ -1,7 +1,7 @@
 """Which group each recording is in, by sex, by duration or by a column of a table."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -10,6 +10,7 @@ from pydantic import model_validator
 
 from pytest_maskbench.arrays import Ints
 from pytest_maskbench.data.groups import attribute_name
+from pytest_maskbench.data.layouts.speaker_facts import agreed_values
 from pytest_maskbench.data.recording import natural_key
 from pytest_maskbench.data.stored import Stored, StoredArray
 from pytest_maskbench.data.trials.model import SEXES, Trials
@@ -53,24 +54,24 @@ def by_column(
     Results are published, so a `private` value must be shared by two speakers. If most recordings have one
     that is not, the column holds names, and the few that two speakers happen to share are left out too.
     """
-    speakers_of, values_of = defaultdict(set), defaultdict(set)
-    for speaker, value in (*tests, *(recording for model in models for recording in model)):
+    recordings = [*tests, *(recording for model in models for recording in model)]
+    speakers_of = defaultdict(set)
+    for speaker, value in recordings:
         speakers_of[value].add(speaker)
-        values_of[speaker].add(value)
     values = [value for _, value in tests if value]
     shared = [value for value in values if len(speakers_of[value]) > 1 or not private]
     groups = sorted(set(shared), key=natural_key) if 2 * len(shared) >= len(values) else []
     places = {group: place for place, group in enumerate(groups)}
 
-    def indices(recordings: Labelled) -> Ints:
-        return np.array([places.get(value, -1) for _, value in recordings], np.int32)
+    def indices(values: Iterable[str]) -> Ints:
+        return np.array([places.get(value, -1) for value in values], np.int32)
 
-    of_speakers = all(len(own) == 1 for own in values_of.values())
+    agreed = agreed_values(recordings)
     return Grouping(
         attribute=attribute,
         groups=groups,
-        test=indices(tests),
-        model=indices([model[0] for model in models]) if of_speakers else None,
+        test=indices(value for _, value in tests),
+        model=indices(agreed.get(model[0][0], "") for model in models) if all(agreed.values()) else None,
         withheld=len(set(values)) - len(groups),
     )
 

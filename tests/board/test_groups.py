@@ -79,9 +79,15 @@ def test_names_are_withheld_even_where_two_speakers_share_one():
 
 
 def test_an_attribute_that_varies_within_a_speaker_follows_the_test_recording():
-    tests = [(speaker, device) for speaker in range(3) for device in ("phone", "")]
+    tests = [(speaker, device) for speaker in range(3) for device in ("phone", "tablet", "")]
     grouping = by_column("device", tests, [[(0, "phone")]])
-    assert (grouping.test.tolist(), grouping.model) == ([0, -1] * 3, None)
+    assert (grouping.test.tolist(), grouping.model) == ([0, 1, -1] * 3, None)
+
+
+def test_an_empty_cell_does_not_make_a_speakers_attribute_a_recordings():
+    tests = [(0, "Irish"), (0, ""), (1, "Irish"), (2, "Welsh"), (3, "Welsh")]
+    grouping = by_column("accent", tests, [[(0, "")], [(2, "Welsh")], [(4, "")]])
+    assert (grouping.test.tolist(), grouping.model.tolist()) == ([0, -1, 0, 1, 1], [0, 1, -1])
 
 
 @pytest.fixture

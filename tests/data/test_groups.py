@@ -1,5 +1,6 @@
 import pytest
 
+from pytest_maskbench.data.corpora.corpus import read_corpus
 from pytest_maskbench.data.groups import read_groups
 from pytest_maskbench.errors import DataError
 
@@ -39,3 +40,11 @@ def test_a_table_of_files_may_name_their_speakers(write):
 def test_faults(write, text, message):
     with pytest.raises(DataError, match=message):
         read_groups(write(text))
+
+
+def test_a_speaker_has_one_sex_whichever_rows_state_it(write):
+    rows = [("ann", "F"), ("ann", ""), ("bob", ""), ("bob", "male"), ("cy", "f"), ("cy", "m"), ("di", "")]
+    for number in range(len(rows)):
+        write("", f"{number}.wav")
+    table = write("path,speaker,gender\n" + "".join(f"{n}.wav,{a},{b}\n" for n, (a, b) in enumerate(rows)))
+    assert [r.sex for r in read_corpus(table)] == ["female"] * 2 + ["male"] * 2 + [None] * 3

@@ -20,6 +20,7 @@ from pytest_maskbench.data.layouts import (
 )
 from pytest_maskbench.data.layouts.doubts import contradiction, doubt, doubtful_in_pairs
 from pytest_maskbench.data.layouts.source import Source
+from pytest_maskbench.data.layouts.speaker_facts import with_one_sex_each
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Recording, in_order
 from pytest_maskbench.errors import DataError
 from pytest_maskbench.messages import first_few
@@ -71,7 +72,7 @@ def read_corpus(
         recordings = with_noisy(recordings, source, Path(noisy))
     if text is not None:
         recordings = with_transcripts(recordings, Path(text))
-    return in_order(recordings)
+    return in_order(with_one_sex_each(recordings))
 
 
 def _read(source: Source, name: str) -> list[Recording]:
