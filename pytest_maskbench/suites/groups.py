@@ -1,7 +1,7 @@
 """Which group each recording is in, by sex, by duration or by a column of a table."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -77,13 +77,14 @@ def by_column(
 
 
 def by_duration(seconds: Sequence[float]) -> Grouping:
-    """Thirds, cut at two significant digits so that the labels are exact."""
-    cuts = {float(f"{cut:.2g}") for cut in np.quantile(seconds, [1 / 3, 2 / 3])}
-    edges = sorted(cut for cut in cuts if min(seconds) < cut <= max(seconds))
+    """Thirds, cut at two significant digits so that the labels are exact. NaN is in none."""
+    cuts = {float(f"{cut:.2g}") for cut in np.nanquantile(seconds, [1 / 3, 2 / 3])}
+    edges = sorted(cut for cut in cuts if np.nanmin(seconds) < cut <= np.nanmax(seconds))
     groups = [f"under {edge:g} s" for edge in edges[:1]]
     groups += [f"{low:g} to {high:g} s" for low, high in pairwise(edges)]
     groups += [f"{edge:g} s or more" for edge in edges[-1:]]
-    return Grouping(attribute=DURATION, groups=groups, test=np.digitize(seconds, edges).astype(np.int32))
+    test = np.where(np.isnan(seconds), -1, np.digitize(seconds, edges))
+    return Grouping(attribute=DURATION, groups=groups, test=test.astype(np.int32))
 
 
 def by_sex(trials: Trials | None) -> list[Grouping]:
@@ -124,20 +125,4 @@ def suite_groupings(roles: Roles, asked: Sequence[str] | None) -> list[Grouping]
             for utterances in (roles.test, *roles.enrolments)
         )
         groupings.append(by_column(name, tests, models, private=name in columns))
-    return groupings
-
-
-def table_groupings(
-    table: Mapping[str, Mapping[str, str]],
-    tests: Sequence[tuple[int, str]],
-    models: Sequence[tuple[int, str]],
-) -> list[Grouping]:
-    """`tests` and `models` hold each one's speaker, and its id in the table."""
-    groupings = []
-    for name, column in table.items():
-        of_tests = [(speaker, column.get(row, "")) for speaker, row in tests]
-        if name == DURATION and all(value.replace(".", "", 1).isdecimal() for _, value in of_tests):
-            groupings.append(by_duration([float(value) for _, value in of_tests]))
-        else:
-            groupings.append(by_column(name, of_tests, [[(s, column.get(row, ""))] for s, row in models]))
     return groupings

@@ -11,6 +11,8 @@ from benchmarks.speaker_coverage import Shape
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.board.differences import holm
 from pytest_maskbench.cli import main
+from pytest_maskbench.errors import DataError
+from pytest_maskbench.pipelines.speaker.score_files import ScoreFiles
 from pytest_maskbench.report.summary import show_board
 from pytest_maskbench.report.terminal import Screen
 from pytest_maskbench.results.file import read_results
@@ -107,14 +109,14 @@ def test_a_groups_eer_is_that_of_its_trials_alone(scored_key):
     trials, scores = scored_key
     assert main(["score", "--key=key.txt", "a.txt", "--groups=meta.csv", "-o", "out"]) == 0
     table = pd.read_csv("out/groups.csv").query("metric == 'eer'").set_index("group")
-    assert list(table.index) == ["f", "m", "India", "Norway", "USA"]
+    assert list(table.index) == ["female", "male", "India", "Norway", "USA"]
     nation = np.array(NATIONS)
     for name in "India", "Norway", "USA":
         keep = (nation[trials.model] == name) & (nation[trials.test // 3] == name)
         expected = mb.eer(scores[keep & trials.target], scores[keep & ~trials.target])
         assert (table.value[name], table.n[name]) == pytest.approx((expected, keep.sum()), abs=1e-6)
         assert np.isnan(table.ci_low[name]) == (name == "Norway")
-    assert mb.load_results("out").set_index("metric").value["eer_female"] == table.value["f"]
+    assert mb.load_results("out").set_index("metric").value["eer_female"] == table.value["female"]
     for path in Path("out").glob("[!.]*.*"):
         assert not any(name in path.read_text("utf-8") for name in ("Secret_", "Tuvalu"))
 
@@ -128,3 +130,33 @@ def test_a_table_of_other_speakers_is_refused(scored_key, capsys):
     Path("meta.csv").write_text("speaker,age\np1,old\np2,young\n")
     assert main(["score", "--key=key.txt", "a.txt", "--groups=meta.csv"]) != 0
     assert "names no speaker or test recording of the key" in capsys.readouterr().err
+
+
+def grouped_by(text):
+    Path("meta.csv").write_text(text)
+    results = ScoreFiles(Path("key.txt"), [Path("a.txt")], groups=Path("meta.csv")).results()
+    return results, *results.suite.groups
+
+
+def test_a_speaker_without_a_row_is_counted_and_takes_nobody_elses(scored_key):
+    for file in Path("key.txt"), Path("a.txt"):
+        file.write_text(file.read_text().replace("id", "").replace("/b/", "/7/"))
+    results, age = grouped_by("speaker,age\n" + "".join(f"{n},{n // 8}\n" for n in range(1, 16)))
+    assert np.bincount(age.test + 1).tolist() == [3, 21, 24]
+    assert results.records[0].note == "3 test recordings are not in the table of groups"
+
+
+def test_a_table_of_recordings_gives_sex_however_spelled_and_durations_with_gaps(scored_key):
+    words = (("F", "female", ""), ("", "m", "Male"))
+    rows = (f"id{t // 3}/b/{t}.flac;{words[t // 24][t % 3]};{f'{t},5' * (t > 0)}\n" for t in range(48))
+    results, sex, duration = grouped_by("path;Sex;Duration\n" + "".join(rows))
+    speakers = np.array(sorted(range(16), key=lambda n: f"id{n}/"))
+    assert sex.groups == ["female", "male"]
+    assert (sex.model.tolist(), sex.test.tolist()) == (list(speakers // 8), list(speakers.repeat(3) // 8))
+    assert results.suite.trials.speaker_sex[results.suite.trials.model_speaker].tolist() == list(
+        sex.model + 1
+    )
+    assert duration.groups == ["under 17 s", "17 to 32 s", "32 s or more"]
+    assert np.bincount(duration.test + 1).tolist() == [1, 16, 15, 16]
+    with pytest.raises(DataError, match="the duration 'NA' is not a number"):
+        grouped_by("speaker,duration\nid1,2.5\nid2,NA\n")

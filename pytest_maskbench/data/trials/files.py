@@ -95,21 +95,29 @@ def read_scores(path: Path, key: Key, layout: str | None = None) -> Scores:
 
 
 def key_speakers(key: Key, utt2spk: Path | None = None) -> tuple[NDArray[np.int32], NDArray[np.int32]] | None:
-    """The speaker of each enrolment id and of each test id, numbered alike; None if they are unknown.
+    """The speaker of each enrolment id and of each test id, numbered alike; None if they are unknown."""
+    if (names := speaker_names(key, utt2spk)) is None:
+        return None
+    numbers = _numbered(names)
+    return numbers[: len(key.enrol_ids)], numbers[len(key.enrol_ids) :]
+
+
+def speaker_names(key: Key, utt2spk: Path | None) -> list[str] | None:
+    """The speakers of the enrolment ids, followed by those of the test ids.
 
     They come from `utt2spk`, or else from ids of the form speaker/.../utterance if the labels bear that out.
     """
     ids = key.enrol_ids + key.test_ids
     if utt2spk is not None:
-        numbers = _numbered(_listed_speakers(key, utt2spk))
-        if (wrong := _contradicted(key, numbers)).any():
+        listed = _listed_speakers(key, utt2spk)
+        if (wrong := _contradicted(key, _numbered(listed))).any():
             trial = int(wrong.argmax())
             label, count = ("target", "two speakers") if key.target[trial] else ("non-target", "one speaker")
             raise DataError(
                 f"{utt2spk} contradicts {wrong.sum()} of the key's labels: {key.name(trial)} is a {label} "
                 f"trial, but has {count}. Check that the two files belong together."
             )
-        return numbers[: len(key.enrol_ids)], numbers[len(key.enrol_ids) :]
+        return listed
     # Paths may begin with folders that all share. Counted from the end: speaker/video/utterance.
     paths = TextColumn()
     paths.add([name[: name.rfind("/") + 1] or name for name in ids])
@@ -117,9 +125,9 @@ def key_speakers(key: Key, utt2spk: Path | None = None) -> tuple[NDArray[np.int3
     folders = [_KALDI_VOXCELEB_ID.sub(r"\1/", name).split("/")[:-1] for name in paths.values]
     for level in (-2, -1, 0):
         if all(len(names) >= max(1, -level) for names in folders):
-            numbers = _numbered([names[level] for names in folders])[paths.codes]
-            if not _contradicted(key, numbers).any():
-                return numbers[: len(key.enrol_ids)], numbers[len(key.enrol_ids) :]
+            speakers = [names[level] for names in folders]
+            if not _contradicted(key, _numbered(speakers)[paths.codes]).any():
+                return [speakers[code] for code in paths.codes.tolist()]
     return None
 
 

@@ -48,8 +48,9 @@ class ScoreFiles:
             conditions={"speaker": [Condition(name=ALL)]},
             trials=trials,
         )
+        ungrouped = 0
         if self.groups:
-            design = with_groups(design, key, self.groups, self.utt2spk)
+            design, ungrouped = with_groups(design, key, self.groups, self.utt2spk)
         provenance = provenance_of(Path.cwd())
         systems, records = [], []
         for name, source in zip(names, self.scores, strict=True):
@@ -61,6 +62,7 @@ class ScoreFiles:
             counts = {
                 "spoof trials are left out": len(key.spoofs),
                 "scores are for trials that are not in the key": scores.extra,
+                "test recordings are not in the table of groups": ungrouped,
             }
             note = "; ".join(f"{count:,} {what}" for what, count in counts.items() if count)
             records.append(Record(system=name, condition=ALL, scores=scores.values, note=note))
