@@ -1,6 +1,6 @@
 """Which group each recording is in, by sex, by duration or by a column of a table."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 from typing import Self
@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import model_validator
 
 from pytest_maskbench.arrays import Ints
+from pytest_maskbench.data.delimited.text import plain_spelling
 from pytest_maskbench.data.groups import attribute_name
 from pytest_maskbench.data.layouts.speaker_facts import agreed_values
 from pytest_maskbench.data.recording import natural_key
@@ -54,7 +55,8 @@ def by_column(
     Results are published, so a `private` value must be shared by two speakers. If most recordings have one
     that is not, the column holds names, and the few that two speakers happen to share are left out too.
     """
-    recordings = [*tests, *(recording for model in models for recording in model)]
+    recordings = _spelled_alike([*tests, *(recording for model in models for recording in model)])
+    tests = recordings[: len(tests)]
     speakers_of = defaultdict(set)
     for speaker, value in recordings:
         speakers_of[value].add(speaker)
@@ -74,6 +76,16 @@ def by_column(
         model=indices(agreed.get(model[0][0], "") for model in models) if all(agreed.values()) else None,
         withheld=len(set(values)) - len(groups),
     )
+
+
+def _spelled_alike(recordings: Labelled) -> Labelled:
+    """`USA` and `usa.` are one group, under the commoner spelling."""
+    counts, commonest = Counter(value for _, value in recordings), {"": ""}
+    spellings = {
+        value: commonest.setdefault(plain_spelling(value), value)
+        for value in sorted(counts, key=lambda value: (-counts[value], value))
+    }
+    return [(speaker, spellings[value]) for speaker, value in recordings]
 
 
 def by_duration(seconds: Sequence[float]) -> Grouping:

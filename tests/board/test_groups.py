@@ -92,6 +92,13 @@ def test_an_empty_cell_does_not_make_a_speakers_attribute_a_recordings():
     assert (grouping.test.tolist(), grouping.model.tolist()) == ([0, -1, 0, 1, 1], [0, 1, -1])
 
 
+def test_a_value_is_one_group_however_it_is_typed():
+    typed = ["usa.", "USA", "USA", "\uff35SA", "Côte d'Ivoire", "Côte d\u2019Ivoire"]
+    grouping = by_column("nationality", list(enumerate(typed)), [[(0, "Usa")]])
+    assert grouping.groups == ["Côte d'Ivoire", "USA"]
+    assert (grouping.test.tolist(), grouping.model.tolist()) == ([1, 1, 1, 1, 0, 0], [1])
+
+
 @pytest.fixture
 def scored_key(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -45,6 +45,12 @@ def single_spaced(text: str) -> str:
     return " ".join(composed(text).split())
 
 
+def plain_spelling(text: str) -> str:
+    """What stays the same when a name is typed in another case or width, or with a full stop."""
+    straight = unicodedata.normalize("NFKC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return single_spaced(straight).casefold().rstrip(".")
+
+
 def portable(name: str) -> str:
     """A path or an id as every system would spell it."""
     return composed(name).replace("\\", "/")

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_maskbench.data.delimited.text import composed, portable, single_spaced
+from pytest_maskbench.data.delimited.text import composed, plain_spelling, portable, single_spaced
 from pytest_maskbench.data.groups import PATH_NAMES, SPEAKER_NAMES
 from pytest_maskbench.data.layouts.speaker_facts import SEXES
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Attributes, Recording
@@ -54,7 +54,7 @@ def _recording(entry: Entry) -> Recording:
         speaker=composed(cells.get("speaker", UNKNOWN_SPEAKER)),
         session=composed(cells.get("session", "")) or None,
         text=single_spaced(cells.get("text", "")) or None,
-        sex=SEXES.get(cells.get("sex", "").lower()),
+        sex=SEXES.get(plain_spelling(cells.get("sex", ""))),
         start=entry.start,
         end=entry.end,
         noisy_path=_audio_path(entry, "noisy") if "noisy" in cells else None,
@@ -110,8 +110,7 @@ def _check_speakers(entries: list[Entry], recordings: list[Recording]) -> None:
     """`Ann` and `ann` would be each other's impostors."""
     spellings: dict[str, str] = {}
     for entry, speaker in zip(entries, (recording.speaker for recording in recordings), strict=True):
-        plain = single_spaced(unicodedata.normalize("NFKC", speaker)).casefold().rstrip(".")
-        if (other := spellings.setdefault(plain, speaker)) != speaker:
+        if (other := spellings.setdefault(plain_spelling(speaker), speaker)) != speaker:
             raise entry.error(
                 f"{quoted(speaker)} may be the speaker {quoted(other)}. Spell them alike, or rename one."
             )

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_maskbench.data.delimited.text import numbered_lines, single_spaced
+from pytest_maskbench.data.delimited.text import numbered_lines, plain_spelling, single_spaced
 from pytest_maskbench.data.layouts.source import nearby
 from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, Attributes, Recording
 
@@ -48,4 +48,4 @@ def with_one_sex_each(recordings: list[Recording]) -> list[Recording]:
 def with_facts(recording: Recording, facts: Mapping[str, str]) -> Recording:
     others = {name: text for name, text in facts.items() if text and name not in ("sex", "gender")}
     sex = facts.get("sex") or facts.get("gender", "")
-    return replace(recording, sex=SEXES.get(sex.lower()), attributes=Attributes(others))
+    return replace(recording, sex=SEXES.get(plain_spelling(sex)), attributes=Attributes(others))

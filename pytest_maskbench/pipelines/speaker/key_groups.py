@@ -8,6 +8,7 @@ import numpy as np
 
 from pytest_maskbench.arrays import Ints
 from pytest_maskbench.data.delimited.columns import number
+from pytest_maskbench.data.delimited.text import plain_spelling
 from pytest_maskbench.data.groups import read_groups
 from pytest_maskbench.data.layouts.speaker_facts import SEXES as SEX_WORDS
 from pytest_maskbench.data.layouts.speaker_facts import agreed_values
@@ -38,7 +39,7 @@ def with_groups(design: Design, key: Key, path: Path, utt2spk: Path | None) -> t
     for name, column in table.items():
         values = [column.get(row, "") for row in rows]
         if name in (SEX, "gender"):
-            words = (SEX_WORDS.get(value.lower(), value) for value in values)
+            words = (SEX_WORDS.get(plain_spelling(value), value) for value in values)
             stated = agreed_values(zip(speakers, words, strict=True))
             values = [stated.get(speaker, "") for speaker in speakers]
             if name == SEX or SEX not in table:
