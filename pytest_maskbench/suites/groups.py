@@ -12,7 +12,7 @@ from pytest_maskbench.arrays import Ints
 from pytest_maskbench.data.delimited.text import plain_spelling
 from pytest_maskbench.data.groups import attribute_name
 from pytest_maskbench.data.layouts.speaker_facts import agreed_values
-from pytest_maskbench.data.recording import natural_key
+from pytest_maskbench.data.recording import UNKNOWN_SPEAKER, natural_key
 from pytest_maskbench.data.stored import Stored, StoredArray
 from pytest_maskbench.data.trials.model import SEXES, Trials
 from pytest_maskbench.errors import SuiteError
@@ -129,7 +129,7 @@ def suite_groupings(roles: Roles, asked: Sequence[str] | None) -> list[Grouping]
         tests, *models = (
             [
                 (
-                    u.speaker,
+                    u.recording.id if u.speaker == UNKNOWN_SPEAKER else u.speaker,
                     u.recording.attributes.get(name, "") if name in columns else u.recording.sex or "",
                 )
                 for u in utterances

@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
+import soundfile
 
 import pytest_maskbench as mb
 from pytest_maskbench.errors import SuiteError
+from pytest_maskbench.suites.groups import suite_groupings
 from pytest_maskbench.suites.suite import load_suite
 from tests.systems import floor
 
@@ -30,3 +33,16 @@ def test_a_suite_is_grouped_by_a_column_and_by_duration(tmp_path):
     by_speaker = result.utterances.query("system == 'floor'").groupby("speaker").stoi.mean()
     found = groups.query("attribute == 'accent'").set_index("group").value
     assert found.to_dict() == pytest.approx(by_speaker.groupby(accent).mean().to_dict(), abs=1e-6)
+
+
+def test_pairs_that_name_no_speaker_are_grouped_by_what_two_files_share(tmp_path):
+    rows = []
+    for number, recording in enumerate(load_suite("demo").corpus[:4]):
+        clean, rate = soundfile.read(recording.path)
+        soundfile.write(tmp_path / f"{number}.wav", clean + 0.01 * np.sin(np.arange(len(clean))), rate)
+        rows.append(f"{recording.path},{number}.wav,{'car' if number < 2 else 'cafe'},take {number}\n")
+    (tmp_path / "list.csv").write_text("clean,noisy,place,take\n" + "".join(rows))
+    (tmp_path / "lab.yaml").write_text("speech: list.csv\ngroups: [place, take]")
+    suite = load_suite(str(tmp_path / "lab.yaml"))
+    place, take = suite_groupings(suite.roles, suite.settings.groups)
+    assert (place.groups, take.groups, take.withheld) == (["cafe", "car"], [], 4)
