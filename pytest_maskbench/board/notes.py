@@ -9,6 +9,7 @@ from pytest_maskbench.messages import first_few
 from pytest_maskbench.results.model import Record, Results, Status, SystemInfo
 from pytest_maskbench.suites.conditions.naming import PAIRED
 from pytest_maskbench.suites.design import Design, Signal
+from pytest_maskbench.suites.groups import DURATION
 from pytest_maskbench.systems.system import UNPROCESSED
 
 _WORST_FIRST: tuple[Status, ...] = ("failed", "missing", "skipped", "deselected")
@@ -116,6 +117,12 @@ def notes_on_suite(design: Design, *, masks: bool = True) -> list[str]:
         "speaker or file."
         for grouping in design.groupings
         if grouping.withheld
+    ]
+    notes += [
+        f"A speaker has several values of {grouping.attribute!r}, so a trial is in the group of its test "
+        "recording, whoever it is set against."
+        for grouping in design.groupings
+        if trials and grouping.groups and grouping.model is None and grouping.attribute != DURATION
     ]
     if trials and trials.same_session:
         notes.append(

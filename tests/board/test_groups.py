@@ -167,3 +167,10 @@ def test_a_table_of_recordings_gives_sex_however_spelled_and_durations_with_gaps
     assert np.bincount(duration.test + 1).tolist() == [1, 16, 15, 16]
     with pytest.raises(DataError, match="the duration 'NA' is not a number"):
         grouped_by("speaker,duration\nid1,2.5\nid2,NA\n")
+
+
+@pytest.mark.parametrize("age", ["0", "1"])
+def test_a_note_says_when_trials_follow_their_test_recording(scored_key, age):
+    rows = "".join(f"id{t // 3}/b/{t}.wav,{t // 24 if t else age}\n" for t in range(48))
+    results, _ = grouped_by("path,age\n" + rows)
+    assert any("several values of 'age'" in note for note in Board(results).notes) == (age == "1")
