@@ -6,7 +6,8 @@ STOI has the speaker effects and noise of `flag_rate`. Scores are those of `spea
 and a chain shares half of every effect with its model. Conditions are independent. A run counts as flagged
 if any chain is. The hardest cases have one of the flag's two changes, since only one test is left to stop it.
 
-At most 5% of those runs should be flagged. SEED is kept for the table in the docs, which reports its first run.
+At most 5% of those runs should be flagged. SEED is kept for the table in the docs, which reports
+its first run.
 """
 
 from itertools import product
