@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> int:
         mark(arguments.out, unfinished=True)
         parts = execute(request, [entrant.system for entrant in entrants], jobs=arguments.jobs or -1)
         conclusion = ending.conclude(parts.results(planned), parts.evidence)
-    return exit_status(conclusion.with_names(suite), parts.details)
+    return exit_status(conclusion.with_names(*suite.roles.names), parts.details)
 
 
 def _suite(arguments: Namespace) -> Suite:

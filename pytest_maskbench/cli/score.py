@@ -74,4 +74,5 @@ def run(arguments: Namespace) -> int:
             arguments.llr,
             groups=arguments.groups,
         )
-        return exit_status(ending.conclude(files.results(), {}))
+        conclusion = ending.conclude(files.results(), {})
+    return exit_status(conclusion.with_names(*files.names))

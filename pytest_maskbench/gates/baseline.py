@@ -37,8 +37,13 @@ class Comparison:
         if not failures and (noisy := [change for change in own if change.is_within_noise]):
             worst = max(noisy, key=lambda change: change.loss / (change.tolerance or 1))
             lines.append(f"{len(noisy)} losses are beyond tolerance but within noise. The largest: {worst}")
-        named = dict.fromkeys(harmed.index for change in regressions for harmed in change.worst)
-        return Outcome(f"baseline[{system}]", not failures, "\n".join(lines + _trade_offs(own)), tuple(named))
+        return Outcome(
+            f"baseline[{system}]",
+            not failures,
+            "\n".join(lines + _trade_offs(own)),
+            tuple(dict.fromkeys(harmed.index for change in regressions for harmed in change.worst)),
+            tuple(dict.fromkeys(index for change in regressions for index in change.broken_enrolments)),
+        )
 
 
 def _corrected(changes: list[Change]) -> list[Change]:

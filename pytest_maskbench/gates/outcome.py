@@ -10,4 +10,5 @@ class Outcome:
     message: str
     """One readable line, then any details on further lines."""
     utterances: tuple[int, ...] = ()
-    """The test utterances that the message numbers. Their names may be private, so it has none."""
+    enrolments: tuple[int, ...] = ()
+    """Those of both kinds that the message numbers. Their names may be private, so it has none."""

@@ -100,7 +100,8 @@ class Controller:
 
     def _finish(self, session: pytest.Session) -> None:
         try:
-            self._conclusion = self._conclude(session).with_names(self._settings.request.stimuli.suite)
+            roles = self._settings.request.stimuli.suite.roles
+            self._conclusion = self._conclude(session).with_names(*roles.names)
             outcomes = self._conclusion.gates.outcomes
         except MaskbenchError as error:
             outcomes = [Outcome("results", False, str(error))]

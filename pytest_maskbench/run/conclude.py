@@ -18,7 +18,6 @@ from pytest_maskbench.results.file import FILE_NAME
 from pytest_maskbench.results.model import Results
 from pytest_maskbench.run.baseline_file import read_baseline, refuse_own_output, update_baseline
 from pytest_maskbench.suites.design import Design
-from pytest_maskbench.suites.suite import Suite
 
 
 @dataclass(frozen=True)
@@ -31,14 +30,17 @@ class Conclusion:
     def passed(self) -> bool:
         return self.gates.passed and not self.board.results.with_status("failed")
 
-    def with_names(self, suite: Suite) -> "Conclusion":
+    def with_names(self, tests: Sequence[str], enrolments: Sequence[str]) -> "Conclusion":
         """For the terminal alone: the recordings that the gates only number."""
 
         def named(outcome: Outcome) -> Outcome:
-            names = first_few(
-                (f"{i + 1} is {suite.roles.test[i].recording.id}" for i in outcome.utterances), 12
+            kinds = ("Utterance", outcome.utterances, tests), ("Enrolment", outcome.enrolments, enrolments)
+            keys = " ".join(
+                f"{kind} {first_few((f'{i + 1} is {names[i]}' for i in numbered), 12)}."
+                for kind, numbered, names in kinds
+                if numbered
             )
-            return replace(outcome, message=f"{outcome.message}\nUtterance {names}.") if names else outcome
+            return replace(outcome, message=f"{outcome.message}\n{keys}") if keys else outcome
 
         return replace(self, gates=replace(self.gates, outcomes=list(map(named, self.gates.outcomes))))
 

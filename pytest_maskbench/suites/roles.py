@@ -23,6 +23,11 @@ class Roles:
     """The digests of test utterances that enter no trial, being too close to an enrolment."""
 
     @property
+    def names(self) -> tuple[list[str], list[str]]:
+        """Of the test recordings, and of the first recording of each enrolment."""
+        return [each.recording.id for each in self.test], [model[0].recording.id for model in self.enrolments]
+
+    @property
     def utterances(self) -> list[Utterance]:
         return [*self.test, *(utterance for model in self.enrolments for utterance in model)]
 

@@ -1,4 +1,5 @@
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -97,6 +98,16 @@ def test_a_baseline_of_scores(trials):
     assert [main(command), main([*command, "--update-baseline"]), main(command)] == [1, 0, 0]
     Path("distance.txt").replace("even.txt")
     assert main(command) == 1
+
+
+def test_what_broke_is_named_by_the_keys_ids_in_the_terminal_alone(trials, capsys):
+    command = ["score", "--key=key", "--utt2spk=utt2spk", "even.txt", "--baseline=baseline.json"]
+    assert main([*command, "--update-baseline"]) == 0
+    rows = map(str.split, Path("even.txt").read_text().splitlines())
+    Path("even.txt").write_text("".join(f"{m} {u} {0 if m == 'm17' else s}\n" for m, u, s in rows))
+    assert main(command) == 1
+    assert re.search(r"Enrolment \d+ is m17\.", " ".join(capsys.readouterr().out.split()))
+    assert " is m17" not in Path("maskbench-results/index.html").read_text(encoding="utf-8")
 
 
 def test_without_speakers_there_are_values_and_a_reason(trials, capsys):

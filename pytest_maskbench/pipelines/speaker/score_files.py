@@ -3,10 +3,11 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pytest_maskbench.data.files import digest_of, distinct_names, integers_digest
-from pytest_maskbench.data.trials.files import key_speakers, read_key, read_scores
+from pytest_maskbench.data.trials.files import Key, key_speakers, read_key, read_scores
 from pytest_maskbench.data.trials.model import Trials
 from pytest_maskbench.metrics.speaker.catalog import SPEAKER_METRICS
 from pytest_maskbench.pipelines.speaker.embedding_files import EmbeddingFile
@@ -26,9 +27,18 @@ class ScoreFiles:
     llr: bool = False
     groups: Path | None = None
 
+    @cached_property
+    def _key(self) -> Key:
+        return read_key(self.key, self.key_columns, skip_spoofs=True)
+
+    @property
+    def names(self) -> tuple[Sequence[str], Sequence[str]]:
+        """Of the test recordings, and of the enrolments."""
+        return self._key.test_ids, self._key.enrol_ids
+
     def results(self) -> Results:
         names = distinct_names([each if isinstance(each, Path) else each.path for each in self.scores])
-        key = read_key(self.key, self.key_columns, skip_spoofs=True)
+        key = self._key
         model_speaker, test_speaker = key_speakers(key, self.utt2spk) or (None, None)
         trials = Trials(
             model=key.enrol,
