@@ -1,7 +1,7 @@
 """Which group each recording is in, by sex, by duration or by a column of a table."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -9,7 +9,9 @@ import numpy as np
 from pydantic import model_validator
 
 from pytest_maskbench.arrays import Ints
+from pytest_maskbench.data.delimited.text import plain_spelling
 from pytest_maskbench.data.groups import attribute_name
+from pytest_maskbench.data.layouts.speaker_facts import agreed_values
 from pytest_maskbench.data.recording import natural_key
 from pytest_maskbench.data.stored import Stored, StoredArray
 from pytest_maskbench.data.trials.model import SEXES, Trials
@@ -53,36 +55,48 @@ def by_column(
     Results are published, so a `private` value must be shared by two speakers. If most recordings have one
     that is not, the column holds names, and the few that two speakers happen to share are left out too.
     """
-    speakers_of, values_of = defaultdict(set), defaultdict(set)
-    for speaker, value in (*tests, *(recording for model in models for recording in model)):
+    recordings = _spelled_alike([*tests, *(recording for model in models for recording in model)])
+    tests = recordings[: len(tests)]
+    speakers_of = defaultdict(set)
+    for speaker, value in recordings:
         speakers_of[value].add(speaker)
-        values_of[speaker].add(value)
     values = [value for _, value in tests if value]
     shared = [value for value in values if len(speakers_of[value]) > 1 or not private]
     groups = sorted(set(shared), key=natural_key) if 2 * len(shared) >= len(values) else []
     places = {group: place for place, group in enumerate(groups)}
 
-    def indices(recordings: Labelled) -> Ints:
-        return np.array([places.get(value, -1) for _, value in recordings], np.int32)
+    def indices(values: Iterable[str]) -> Ints:
+        return np.array([places.get(value, -1) for value in values], np.int32)
 
-    of_speakers = all(len(own) == 1 for own in values_of.values())
+    agreed = agreed_values(recordings)
     return Grouping(
         attribute=attribute,
         groups=groups,
-        test=indices(tests),
-        model=indices([model[0] for model in models]) if of_speakers else None,
+        test=indices(value for _, value in tests),
+        model=indices(agreed.get(model[0][0], "") for model in models) if all(agreed.values()) else None,
         withheld=len(set(values)) - len(groups),
     )
 
 
+def _spelled_alike(recordings: Labelled) -> Labelled:
+    """`USA` and `usa.` are one group, under the commoner spelling."""
+    counts, commonest = Counter(value for _, value in recordings), {"": ""}
+    spellings = {
+        value: commonest.setdefault(plain_spelling(value), value)
+        for value in sorted(counts, key=lambda value: (-counts[value], value))
+    }
+    return [(speaker, spellings[value]) for speaker, value in recordings]
+
+
 def by_duration(seconds: Sequence[float]) -> Grouping:
-    """Thirds, cut at two significant digits so that the labels are exact."""
-    cuts = {float(f"{cut:.2g}") for cut in np.quantile(seconds, [1 / 3, 2 / 3])}
-    edges = sorted(cut for cut in cuts if min(seconds) < cut <= max(seconds))
+    """Thirds, cut at two significant digits so that the labels are exact. NaN is in none."""
+    cuts = {float(f"{cut:.2g}") for cut in np.nanquantile(seconds, [1 / 3, 2 / 3])}
+    edges = sorted(cut for cut in cuts if np.nanmin(seconds) < cut <= np.nanmax(seconds))
     groups = [f"under {edge:g} s" for edge in edges[:1]]
     groups += [f"{low:g} to {high:g} s" for low, high in pairwise(edges)]
     groups += [f"{edge:g} s or more" for edge in edges[-1:]]
-    return Grouping(attribute=DURATION, groups=groups, test=np.digitize(seconds, edges).astype(np.int32))
+    test = np.where(np.isnan(seconds), -1, np.digitize(seconds, edges))
+    return Grouping(attribute=DURATION, groups=groups, test=test.astype(np.int32))
 
 
 def by_sex(trials: Trials | None) -> list[Grouping]:
@@ -126,20 +140,4 @@ def suite_groupings(roles: Roles, asked: Sequence[str] | None) -> list[Grouping]
             for utterances in (roles.test, *roles.enrolments)
         )
         groupings.append(by_column(name, tests, models, private=name in columns))
-    return groupings
-
-
-def table_groupings(
-    table: Mapping[str, Mapping[str, str]],
-    tests: Sequence[tuple[int, str]],
-    models: Sequence[tuple[int, str]],
-) -> list[Grouping]:
-    """`tests` and `models` hold each one's speaker, and its id in the table."""
-    groupings = []
-    for name, column in table.items():
-        of_tests = [(speaker, column.get(row, "")) for speaker, row in tests]
-        if name == DURATION and all(value.replace(".", "", 1).isdecimal() for _, value in of_tests):
-            groupings.append(by_duration([float(value) for _, value in of_tests]))
-        else:
-            groupings.append(by_column(name, of_tests, [[(s, column.get(row, ""))] for s, row in models]))
     return groupings

@@ -120,7 +120,7 @@ def test_nothing_is_unpickled_or_executed():
     for file, message in {
         "objects.npz": "never unpickled",
         "pickle.npz": "never unpickled",
-        "mine.ark": "not UTF-8",
+        "mine.ark": "not a Kaldi archive",
         "mine.scp": "not the start of a Kaldi vector",
         "later.ark": "not a Kaldi vector",
         "command.scp": "line 1: .* commands are never run",
@@ -136,6 +136,7 @@ def test_nothing_is_unpickled_or_executed():
     ("content", "message"),
     [
         (b"", "has no embeddings"),
+        (b"\x93NUMPY\x01\0v\0{'descr': '<f4'", "not a Kaldi archive.* np.savez"),
         (b"a [ 1 2 ]\na [ 1 3 ]", "'a' is there twice"),
         (b"a [ 1 2 ]\nb [ 1 2 3 ]", "'b' has 3 values, but earlier ones have 2"),
         (b"a [ 1 nan ]", "'a' has NaN"),
@@ -164,12 +165,16 @@ def test_an_archive_that_could_be_either_of_two_files_is_refused():
     [
         ("cohort.npz", "no embedding for 9 of the key's 9 ids: 'ann/0'"),
         ("mine.npz --norm s --cohort mine.npz", "holds recordings of the key's own trials"),
+        ("mine.npz --norm t --cohort renamed.npz", "holds recordings of the key's own trials: 'other'"),
+        ("mine.npz --norm t --cohort rounded.npz", "holds recordings of the key's own trials: 'bob/0'"),
         ("mine.npz --norm as --cohort cohort.npz", "needs 50 embeddings, and has 20"),
         ("mine.npz --norm s --cohort narrow.npz", "embeddings of 2 numbers"),
     ],
 )
 def test_files_that_do_not_belong_together_are_refused(arguments, message, capsys):
     np.savez("narrow.npz", a=[1, 2], b=[2, 1])
+    np.savez("renamed.npz", *COHORT, other=VECTORS["bob/0"])
+    np.savez("rounded.npz", *COHORT, **{"bob/0": VECTORS["bob/0"].astype(np.float16)})
     assert main(["score", "--key", "key.txt", "--embeddings", *arguments.split()]) == 1
     assert message in capsys.readouterr().err
 
@@ -181,3 +186,34 @@ def test_files_that_do_not_belong_together_are_refused(arguments, message, capsy
 def test_options_that_do_not_go_together_are_a_mistyped_command(arguments):
     with pytest.raises(SystemExit, match="2"):
         main(["score", "--key", "key.txt", *arguments.split()])
+
+
+def test_a_model_of_several_recordings_needs_one_vector_of_its_own(capsys):
+    pairs = [(model, test) for model in ("ann", "bob") for test in ("ann/2", "bob/2")]
+    Path("key.txt").write_text("".join(f"{int(a[0] == b[0])} {a} {b}\n" for a, b in pairs))
+    own = {model: np.array([VECTORS[f"{model}/0"], VECTORS[f"{model}/1"]]) for model in ("ann", "bob")}
+    np.savez("stacked.npz", **VECTORS, **own)
+    np.savez(
+        "repeated.npz", ["ann", "ann", "bob", "bob", *IDS], np.vstack([*own.values(), *VECTORS.values()])
+    )
+    for file in "mine.npz", "stacked.npz", "repeated.npz":
+        assert main(["score", "--key", "key.txt", "--embeddings", file]) == 1
+        assert "enrolled on several recordings, save one vector" in capsys.readouterr().err
+    np.savez("means.npz", **VECTORS, **{model: rows.mean(axis=0) for model, rows in own.items()})
+    expected = [np.prod(normalize([own[a].mean(axis=0), VECTORS[b]]), axis=0).sum() for a, b in pairs]
+    scores = EmbeddingFile(Path("means.npz")).scores(read_key(Path("key.txt")))
+    np.testing.assert_allclose(scores.values, expected, atol=1e-6)
+
+
+def test_a_recording_is_not_taken_for_the_model_of_the_same_number():
+    Path("key.txt").write_text("1 2 target\n1 3 nontarget\n2 2 nontarget\n2 3 target\n")
+    np.savez("tests.npz", list("123"), COHORT[:3])
+    with pytest.raises(DataError, match=r"'2 2' is a non-target trial.* ids of their own"):
+        EmbeddingFile(Path("tests.npz")).scores(read_key(Path("key.txt")))
+
+
+def test_ids_may_have_an_audio_suffix_in_one_file_only():
+    key = read_key(Path("key.txt"))
+    np.savez("suffixed.npz", **{f"{name}.wav": vector for name, vector in VECTORS.items()})
+    plain, suffixed = (EmbeddingFile(Path(file)).scores(key).values for file in ("mine.npz", "suffixed.npz"))
+    np.testing.assert_equal(suffixed, plain)
