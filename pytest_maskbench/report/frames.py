@@ -49,7 +49,7 @@ def utterances_frame(results: Results, suite: Suite | None) -> pd.DataFrame:
     tested = _tested(results, suite)
     parts = list(_records(results, tested))
     table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_KEYS)
-    metrics = [name for name in results.metrics if name in table]
+    metrics = [name for name in results.metrics if name in table and name not in _KEYS]
     return table[[*_KEYS, *metrics, *(name for name in table if name not in (*_KEYS, *metrics))]]
 
 
@@ -74,7 +74,10 @@ def _records(results: Results, tested: pd.DataFrame) -> Iterator[pd.DataFrame]:
         for record in (record for record in results.records_of(system) if record.status == "ok"):
             if system.task == "mask":
                 rows = tested.iloc[results.suite.mask_utterances]
-                columns = {name: values.astype(float) for name, values in record.values.items()}
+                columns = {
+                    f"{name}_metric" if name in _KEYS else name: values.astype(float)
+                    for name, values in record.values.items()
+                }
             else:
                 assert results.suite.trials
                 assert record.scores is not None

@@ -20,9 +20,6 @@ from pytest_maskbench.systems.faults import guarded
 from pytest_maskbench.systems.instance import one_for_each
 from pytest_maskbench.systems.system import first_line_of_docs
 
-# The other columns of the table of utterances.
-_RESERVED = {"system", "condition", "utterance", "speaker", "seconds", "target_score", "best_impostor_score"}
-
 
 class UserMetric:
     def __init__(self, declaration: Declaration, name: str) -> None:
@@ -51,8 +48,6 @@ class UserMetric:
     def _metric(self, name: str) -> Metric:
         if not re.fullmatch(r"[A-Za-z_][\w.]*", name):
             raise InputError(f"mb.metric: the name {name!r} is not one word. Choose another with name=.")
-        if name in _RESERVED:
-            raise InputError(f"mb.metric: the name {name!r} is a column's. Choose another with name=.")
         declared = dict(self._declaration.options.metric)
         if isinstance(directions := declared["direction"], Mapping):
             key = name.removeprefix(f"{self.name}_")

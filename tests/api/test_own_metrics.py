@@ -105,8 +105,10 @@ def test_results_with_a_metric_that_this_release_does_not_know_open(one_conditio
 @pytest.mark.parametrize("name", ["speaker", "seconds"])
 def test_a_metric_may_not_replace_a_column_of_the_utterances(one_condition, name):
     metric = mb.metric(direction="higher", name=name)(lambda clean, processed, rate: 1)
-    with pytest.raises(mb.MaskbenchError, match="is a column's"):
-        mb.evaluate(mb.enhancer(lambda mixture: mixture.samples, name="same"), one_condition, metrics=metric)
+    rows = mb.evaluate(
+        mb.enhancer(lambda m: m.samples, name="same"), one_condition, metrics=metric
+    ).utterances
+    assert (set(rows[f"{name}_metric"]), 1 in set(rows[name])) == ({1}, False)
 
 
 def test_a_metric_that_fails_on_unprocessed_speech_keeps_its_declared_keys(one_condition):
