@@ -27,6 +27,9 @@ class SystemItem(pytest.Function):
 
         vars(stand_in)["pytestmark"] = getattr(system.declaration.target, "pytestmark", [])
         super().__init__(callobj=stand_in, **node)
+        if hasattr(self, "_id"):
+            # From pytest 9.2, --lf finds an item only if its id holds the condition as a parameter.
+            self._id = self._id.parse(self.nodeid)
         self.system = system
         self.condition = condition
         self._perform = perform
