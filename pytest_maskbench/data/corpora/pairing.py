@@ -42,9 +42,9 @@ _RULES: tuple[tuple[_Keys, _Keys], ...] = (
 def with_noisy(recordings: list[Recording], clean: Source, noisy: Path) -> list[Recording]:
     """A recording for each noisy file. The recordings may be of any folder layout."""
     if not noisy.is_dir():
-        raise DataError(f"{noisy} is not a folder. `noisy:` names the folder of noisy files.")
+        raise DataError(f"{noisy} is not a folder. Name the folder of the noisy files.")
     if not clean.path.is_dir() or noisy.samefile(clean.path):
-        raise DataError(f"{noisy} needs another folder, of clean files with the same names, as `path:`.")
+        raise DataError(f"{noisy} needs another folder, of the clean files with the same names.")
     clean_files, noisy_files = _by_name(clean), _by_name(Source(noisy))
     attempts = (_pair(clean_files, noisy_files, *rule) for rule in _RULES)
     twins, unpaired = min(attempts, key=lambda attempt: len(attempt[1]))
