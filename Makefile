@@ -7,8 +7,9 @@ BIN := .venv/bin
 leaderboard: .venv/has-benchmarks
 	$(BIN)/pytest benchmarks --maskbench -n auto --dist loadfile
 
+# Every core already has a worker, so a second BLAS thread would only spin.
 test: .venv/has-test
-	$(BIN)/pytest -n auto --dist worksteal -ra
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -ra
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

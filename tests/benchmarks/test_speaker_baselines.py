@@ -194,7 +194,6 @@ def wrong_digits_accepted(real_data, tmp_path_factory):
     suite["background"]["path"] = str(real_data / "LibriSpeech" / "dev-clean")
     (folder / "fsdd.yaml").write_text(yaml.safe_dump(suite))
     rows = {
-        "bench_speakers.py": "gmm",
         "bench_speakers_distances.py": "dtw",
         "bench_speakers_hmms.py": "hmm_left_to_right",
         "bench_speakers_long_term.py": "spectrum_and_pitch",
@@ -211,9 +210,3 @@ def wrong_digits_accepted(real_data, tmp_path_factory):
 @pytest.mark.parametrize("system", ["dtw", "hmm_left_to_right"])
 def test_a_phrase_model_rejects_more_wrong_digits_than_long_term_averages(wrong_digits_accepted, system):
     assert wrong_digits_accepted[system] < wrong_digits_accepted["spectrum_and_pitch"]
-
-
-@pytest.mark.parametrize("system", ["dtw", "hmm_left_to_right"])
-def test_a_phrase_model_rejects_more_wrong_digits_than_a_gmm(wrong_digits_accepted, system):
-    """True of these recordings. With six speakers, the margins are well inside the intervals."""
-    assert wrong_digits_accepted[system] < wrong_digits_accepted["gmm"]

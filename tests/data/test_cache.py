@@ -92,7 +92,9 @@ def test_a_damaged_fact_is_forgotten(tmp_path):
     assert recall(memo, "ab") == {"a": "sound"}
 
 
-@pytest.mark.parametrize("changed", ["data/audio.py", "dsp/resampling.py", "arrays.py", "soxr", "libsndfile"])
+@pytest.mark.parametrize(
+    "changed", ["audio/reading.py", "dsp/resampling.py", "arrays.py", "soxr", "libsndfile"]
+)
 def test_stimuli_do_not_outlive_what_decoded_them(small_suite, monkeypatch, changed):
     stimuli = Stimuli(load_suite(str(small_suite), None))
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pytest_maskbench.dsp.resampling import resample
+from pytest_maskbench.errors import InputError
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.metrics.measure import Components, Measure, Setting, Take
 from pytest_maskbench.metrics.observation import Observation
@@ -20,6 +21,8 @@ def _start(_setting: Setting) -> Take:
     model = _model()
 
     def take_one(seen: Observation) -> Components:
+        if not seen.processed.any():
+            raise InputError("DNSMOS is undefined for an output that is silent, which it would rate 1.8")
         # DNSMOS depends on the level, so it hears the system's own. It refuses what is over full scale.
         samples = resample(seen.processed * seen.gain, seen.rate, RATE)
         scores = model(samples / max(1, np.abs(samples).max()), RATE, is_personalized_MOS=False)
