@@ -18,7 +18,7 @@ from pytest_maskbench.report.terminal import Screen
 from pytest_maskbench.results.file import read_results
 from pytest_maskbench.suites.groups import by_column, by_duration
 
-ENTRIES = Path(__file__).parents[2] / "leaderboard" / "entries"
+RELEASED = Path(__file__).parents[1] / "results" / "release" / "speaker_entry.json"
 NATIONS = ["India"] * 6 + ["USA"] * 6 + ["Norway"] * 3 + ["Tuvalu"]
 
 
@@ -59,7 +59,7 @@ def test_holm_on_the_smallest_equals_holm_on_all():
 
 
 def test_results_of_format_1_are_grouped_by_sex():
-    board = Board(read_results(ENTRIES / "gmm-ubm.json").changed())
+    board = Board(read_results(RELEASED).changed())
     for table in board.groups:
         (row,) = board.table("speaker", table.condition).rows
         for group in (group for group in table.groups if table.attribute == "sex"):
