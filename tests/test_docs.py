@@ -10,6 +10,7 @@ import pytest_maskbench as mb
 from pytest_maskbench.cli import parser
 from pytest_maskbench.gates.threshold import parse_threshold
 from pytest_maskbench.suites.schema import SuiteFile, parse_suite
+from scripts.entry_tables import with_current_tables
 from scripts.metric_table import with_current_table
 from tests.project import FLOOR
 
@@ -72,6 +73,10 @@ def test_the_reference_lists_every_flag_key_and_name(pytester):
 
 def test_the_metric_table_is_current():
     assert with_current_table(PAGES["docs/metrics.md"]) == PAGES["docs/metrics.md"]
+
+
+def test_the_entries_tables_are_those_of_the_published_board():
+    assert with_current_tables(PAGES["docs/entries.md"]) == PAGES["docs/entries.md"]
 
 
 @pytest.mark.parametrize("page", PAGES)
