@@ -1,22 +1,21 @@
 """A speaker model that hears its recordings through a mask estimator or an enhancer."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from pytest_maskbench.arrays import Floats
-from pytest_maskbench.errors import MaskbenchError
 from pytest_maskbench.pipelines.enhancement.outputs import Outputs
 from pytest_maskbench.pipelines.enhancement.presenting import Presenter
+from pytest_maskbench.pipelines.enhancement.probing import Probe, probe, sketches
 from pytest_maskbench.pipelines.enhancement.producers import InProcess, Returned
 from pytest_maskbench.pipelines.speaker.clips import Clip, batches_of, located_in
 from pytest_maskbench.pipelines.speaker.pipeline import SpeakerPipeline
 from pytest_maskbench.progress import Progress
 from pytest_maskbench.results.part import Part
-from pytest_maskbench.results.sketch import SIZE, sketch
+from pytest_maskbench.results.sketch import SIZE
 from pytest_maskbench.suites.conditions.simulator import Mix
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import FEWEST_PROBES, Stimuli, spread
@@ -70,7 +69,7 @@ class FrontEnd:
 
     @cached_property
     def probes(self) -> Floats:
-        return np.array([sketch(r.array) if r else np.full(SIZE, np.nan) for _, r in self._probed])
+        return sketches(self._probed)
 
     def __call__(self, clips: Iterable[Clip]) -> Iterator[Clip]:
         for batch in batches_of(clips, self._system.options.batch):
@@ -88,22 +87,15 @@ class FrontEnd:
         return self._producer.of(list(map(self._presenter.for_chain, mixes)))
 
     @cached_property
-    def _probed(self) -> list[tuple[Mix, Returned | None]]:
-        """A fault is left for the item that meets it, so that one condition's fails no other."""
+    def _probed(self) -> list[Probe]:
         suite, simulator = self._stimuli.suite, self._stimuli.test_simulator
         conditions = sorted(suite.conditions["speaker"], key=lambda condition: condition.name)
         count = max(len(conditions), FEWEST_PROBES)
         mixes = map(simulator.mix, spread(suite.roles.test, count), spread(conditions, count))
-        return [(mix, self._probe(mix)) for mix in mixes]
-
-    def _probe(self, mix: Mix) -> Returned | None:
-        with suppress(MaskbenchError):
-            (returned,) = self._produced([mix])
-            return returned if returned.array.size else None
-        return None
+        return [probe(mix, partial(self._produced, [mix])) for mix in mixes]
 
     @cached_property
     def _outputs(self) -> Outputs:
         outputs = Outputs(self._stimuli.suite, self._system.options, self._presenter, with_masks=False)
-        outputs.measure_delay([(mix, returned) for mix, returned in self._probed if returned])
+        outputs.measure_delay(self._probed)
         return outputs

@@ -1,19 +1,16 @@
 """Running a mask estimator, an enhancer or a folder of outputs on stimuli."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from pytest_maskbench.arrays import Floats
-from pytest_maskbench.errors import MaskbenchError
 from pytest_maskbench.pipelines.enhancement.outputs import Output, Outputs
 from pytest_maskbench.pipelines.enhancement.presenting import Presenter
+from pytest_maskbench.pipelines.enhancement.probing import Probe, probe, sketches
 from pytest_maskbench.pipelines.enhancement.producers import FromFolder, InProcess, Producer, Returned
-from pytest_maskbench.results.sketch import SIZE, same_outputs, sketch
+from pytest_maskbench.results.sketch import same_outputs, sketch
 from pytest_maskbench.suites.design import Condition
 from pytest_maskbench.suites.stimuli import Stimuli, Stimulus
 from pytest_maskbench.systems.faults import located_at
@@ -32,27 +29,24 @@ class Enhancement:
         self._produce: Producer = source(system, stimuli, self._presenter)
 
     @cached_property
-    def _probed(self) -> list[tuple[Stimulus, Returned | None]]:
-        """A fault is left for the item that meets it, so that one condition's fails no other."""
+    def _probed(self) -> list[Probe]:
         return [
-            (stimulus, self._probe(condition, stimulus)) for condition, stimulus in self._stimuli.probes()
+            probe(stimulus.mix, partial(self._alone, condition, stimulus))
+            for condition, stimulus in self._stimuli.probes()
         ]
 
-    def _probe(self, condition: Condition, stimulus: Stimulus) -> Returned | None:
-        with suppress(MaskbenchError):
-            self._produce.prepare(condition)
-            (returned,) = self._produce([stimulus])
-            return returned if returned.array.size else None
-        return None
+    def _alone(self, condition: Condition, stimulus: Stimulus) -> list[Returned]:
+        self._produce.prepare(condition)
+        return self._produce([stimulus])
 
     @cached_property
     def probes(self) -> Floats:
-        return np.array([sketch(r.array) if r else np.full(SIZE, np.nan) for _, r in self._probed])
+        return sketches(self._probed)
 
     @cached_property
     def _outputs(self) -> Outputs:
         outputs = Outputs(self._stimuli.suite, self._options, self._presenter, with_masks=self._with_masks)
-        outputs.measure_delay([(each.mix, returned) for each, returned in self._probed if returned])
+        outputs.measure_delay(self._probed)
         return outputs
 
     def outputs(

@@ -17,6 +17,7 @@ from pytest_maskbench.errors import InputError
 from pytest_maskbench.metrics.mask.agreement import energy_ratio
 from pytest_maskbench.metrics.observation import Observation, Truth
 from pytest_maskbench.pipelines.enhancement.presenting import Presenter
+from pytest_maskbench.pipelines.enhancement.probing import Probe
 from pytest_maskbench.pipelines.enhancement.producers import Returned
 from pytest_maskbench.suites.conditions.simulator import Mix
 from pytest_maskbench.suites.stimuli import Stimulus
@@ -52,12 +53,12 @@ class Outputs:
         self._presenter, self._with_masks = presenter, with_masks
         self.delay_seconds = options.delay or 0.0
 
-    def measure_delay(self, probes: Sequence[tuple[Mix, Returned]]) -> None:
+    def measure_delay(self, probes: Sequence[Probe]) -> None:
         if self._options.delay is None:
             waveforms = [
                 (mix.speech, mix.mixture, self._samples(returned)[0])
                 for mix, returned in probes
-                if returned.is_waveform
+                if returned and returned.is_waveform
             ]
             self.delay_seconds = system_delay(waveforms, self._rate)
 
