@@ -70,10 +70,14 @@ def margin_text(difference: Difference) -> str:
     return f"by {size}{points}" + (f" (95% interval {' to '.join(interval)})" if interval else "")
 
 
-def disagreement_sentence(condition: str, flag: Disagreement) -> str:
+def _opening(condition: str) -> str:
     where = condition_text(condition)
+    return where[0].upper() + where[1:]
+
+
+def disagreement_sentence(condition: str, flag: Disagreement) -> str:
     return (
-        f"{where[0].upper()}{where[1:]}, {flag.a.metric.label} prefers {flag.preferred_by_a} "
+        f"{_opening(condition)}, {flag.a.metric.label} prefers {flag.preferred_by_a} "
         f"{margin_text(flag.a)}, but {flag.b.metric.label} prefers {flag.preferred_by_b} "
         f"{margin_text(flag.b)}."
     )
@@ -84,9 +88,8 @@ def _also(conditions: list[str]) -> str:
 
 
 def reversal_sentence(condition: str, flag: Reversal) -> str:
-    where = condition_text(condition)
     return (
-        f"{where[0].upper()}{where[1:]}, {flag.a.metric.label} prefers {flag.preferred_in_a} "
+        f"{_opening(condition)}, {flag.a.metric.label} prefers {flag.preferred_in_a} "
         f"{margin_text(flag.a)} where {flag.attribute} is {flag.group_a}, but {flag.preferred_in_b} "
         f"{margin_text(flag.b)} where it is {flag.group_b}."
     )
