@@ -91,6 +91,12 @@ def verdicts(project, capsys):
     return judge
 
 
+def assert_only_these_fail(found, expected):
+    assert found.keys() == expected.keys()
+    for fault, pattern in expected.items():
+        assert re.search(pattern, found[fault]), found[fault]
+
+
 def test_enhancers(verdicts):
     faults = ["none", "better", "silent", "hiss", "late", "faint", "loud", "slow"]
     found = verdicts(ENHANCER, faults, "--maskbench-tolerance=real_time_factor=0.02")
@@ -102,9 +108,7 @@ def test_enhancers(verdicts):
         "loud": r"output_level_db went .*\(\+90.3",
         "slow": r"real_time_factor went",
     }
-    assert found.keys() == expected.keys()
-    for fault, pattern in expected.items():
-        assert re.search(pattern, found[fault]), found[fault]
+    assert_only_these_fail(found, expected)
 
 
 def test_speaker_models(verdicts):
@@ -116,6 +120,4 @@ def test_speaker_models(verdicts):
         "worse": r"went from",
         "shifted": r"cllr went from \d\.\d+ to 3\d",
     }
-    assert found.keys() == expected.keys()
-    for fault, pattern in expected.items():
-        assert re.search(pattern, found[fault]), found[fault]
+    assert_only_these_fail(found, expected)
