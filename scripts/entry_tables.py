@@ -10,7 +10,7 @@ PAGE = ROOT / "docs" / "entries.md"
 
 
 def _filled(marked: re.Match[str]) -> str:
-    entries = sorted(ROOT.glob("leaderboard/entries/*.json"))
+    entries = sorted(ROOT.glob("leaderboard/entries/*.json*"))
     command = [sys.executable, "-m", "pytest_maskbench", "table", *entries, *marked[2].split()]
     values, *_changes = subprocess.check_output(command, encoding="utf-8").split("\n\n")
     return f"{marked[1]}{values}\n"

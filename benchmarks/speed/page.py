@@ -1,7 +1,7 @@
 """Time and weigh the leaderboard page: `python -m benchmarks.speed.page`.
 
 The results are made up, in the shape of the librispeech suite. Scores are drawn at random, so that about
-half of all pairs disagree, which is more than on a real board. Each mask system has two 4 s clips of noise.
+half of all pairs disagree, which is more than on a real board. The examples are 4 s clips of noise.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,8 @@ def build(results: Results, evidence: Evidence) -> str:
 def rows() -> Iterator[list[str]]:
     for masks, speakers in BOARDS:
         entries = crowd(masks, speakers)
-        results, evidence = results_of(entries, standard_design()), evidence_of(entries, seconds=4)
+        results = results_of(entries, standard_design())
+        evidence = evidence_of(results, seconds=4)
         analysis, whole = best_times(partial(Board, results), partial(build, results, evidence), rounds=1)
         board = Board(results)
         megabytes = len(render_page(board, evidence).encode()) / 1e6

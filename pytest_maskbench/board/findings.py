@@ -1,5 +1,6 @@
 """Disagreements grouped by pair of systems, with what was measured to differ between the two."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -72,6 +73,25 @@ class Finding:
             name for name, flag in self.flags if flag.preferences.get(metric.name) not in (None, preferred)
         }
         return [name for name in self.conditions if name in other]
+
+    @cached_property
+    def seen_in(self) -> list[str]:
+        """Single conditions that could illustrate the quoted flag, the best first.
+
+        For the mean, those flagged alike lead, and then those in which its weaker half is strongest.
+        """
+        if self.condition != ALL:
+            return [self.condition]
+
+        def share(condition: str, overall: Difference) -> float:
+            contrast = self._contrast(overall.metric.name, condition)
+            return contrast.difference.value / overall.value if contrast else -math.inf
+
+        alike = self.repeated_in
+        return sorted(
+            self._scoring.results.suite.condition_names(self.task),
+            key=lambda name: (name not in alike, -min(share(name, self.lead.a), share(name, self.lead.b))),
+        )
 
     @property
     def oracle(self) -> bool:

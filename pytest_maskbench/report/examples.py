@@ -1,93 +1,103 @@
-"""The example utterances as the page holds them: masks as bits, and audio as MP3 within a budget."""
+"""The example utterances as the page holds them: those that its flags need first, within a budget."""
 
 import base64
-import io
 from typing import Any
 
 import numpy as np
 
 from pytest_maskbench.arrays import Array
 from pytest_maskbench.board.board import Board
-from pytest_maskbench.results.evidence import Evidence, example_condition
+from pytest_maskbench.board.findings import Finding
+from pytest_maskbench.dsp.gammatone import FRAMES_PER_SECOND
+from pytest_maskbench.results.evidence import Evidence, Example, Item, opening_condition
 from pytest_maskbench.systems.system import UNPROCESSED
 
 # Of base64 text, as it weighs in the page.
 AUDIO_BYTES = 5_000_000
-_MP3_RATES = (8_000, 16_000, 24_000, 32_000, 44_100, 48_000)
-_FINDINGS_HEARD_FIRST = 10
-_LEVEL = 10 ** (-26 / 20)
 
 
-def examples_of(board: Board, evidence: Evidence) -> dict[str, Any] | None:
-    """None without the unprocessed row's examples, which hold the ideal masks and the clean speech."""
-    suite, truths = board.results.suite, evidence.get(UNPROCESSED)
-    systems = [name for name in _by_interest(board) if evidence.get(name)] if "mask" in board.tasks else []
-    if not (truths and suite.signal and systems):
-        return None
-    clips = _Clips(suite.signal.rate)
-    utterances = [
-        {
-            "seconds": len(truth.audio) / suite.signal.rate,
-            "frames": truth.derived.shape[1],
-            "ideal": _bits(truth.ideal),
-            "clean": clips.add(truth.clean),
-            "noisy": clips.add(truth.audio),
+class Examples:
+    """Error maps come with their audio or not at all, but the opening condition has every system's."""
+
+    def __init__(self, board: Board, evidence: Evidence) -> None:
+        # The unprocessed row's examples hold the ideal masks and the clean speech.
+        self._evidence = {item: each for item, each in evidence.items() if (UNPROCESSED, item[1]) in evidence}
+        self._suite = board.results.suite
+        self._clips: dict[str, int] = {}
+        self._left = AUDIO_BYTES
+        self._heard: set[Item] = set()
+        self.opening = opening_condition(self._suite) or ""
+        rows = [row.system.name for row in board.table("mask").rows] if "mask" in board.tasks else []
+        self.systems = [name for name in rows if (name, self.opening) in self._evidence]
+        for finding in board.findings:
+            self._hear_pair(finding)
+        for name in self.systems:
+            self._hear([name], self.opening)
+        for finding in board.findings:
+            for condition in finding.conditions:
+                self._hear_pair(finding.quoting(condition))
+
+    def condition_for(self, finding: Finding) -> str | None:
+        """The best one in which the results have an example of both systems."""
+        if finding.task != "mask" or not self._evidence:
+            return None
+        pair = finding.lead.preferences.values()
+        kept = (name for name in finding.seen_in if all((system, name) in self._evidence for system in pair))
+        return next(kept, None)
+
+    def holds(self, finding: Finding, condition: str) -> bool:
+        return all(self._holds((system, condition)) for system in finding.lead.preferences.values())
+
+    @property
+    def opening_utterances(self) -> int:
+        return len(self._evidence[UNPROCESSED, self.opening])
+
+    def data(self) -> dict[str, Any] | None:
+        items = [
+            {"system": item[0], "condition": item[1], "utterances": [self._packed(e, item) for e in examples]}
+            for item, examples in sorted(self._evidence.items())
+            if self._holds(item)
+        ]
+        return {"opening": self.opening, "items": items, "clips": list(self._clips)} if items else None
+
+    def _holds(self, item: Item) -> bool:
+        return item in self._heard or item[1] == self.opening
+
+    def _hear_pair(self, finding: Finding) -> None:
+        if self._left > 0 and (condition := self.condition_for(finding)):
+            self._hear(list(finding.lead.preferences.values()), condition)
+
+    def _hear(self, systems: list[str], condition: str) -> None:
+        """Takes their clips and the mixture's, or none. Once some do not fit, no more are taken."""
+        items = [
+            (name, condition) for name in [UNPROCESSED, *systems] if (name, condition) not in self._heard
+        ]
+        clips = [_text(c) for item in items for e in self._evidence[item] for c in (e.clean, e.audio)]
+        new = [clip for clip in dict.fromkeys(clips) if clip and clip not in self._clips]
+        self._left -= sum(map(len, new))
+        if self._left >= 0:
+            self._heard.update(items)
+            self._clips |= {clip: number for number, clip in enumerate(new, len(self._clips))}
+
+    def _packed(self, example: Example, item: Item) -> dict[str, Any]:
+        frames = example.derived.shape[1]
+        defined = any(
+            c.name == item[1] and "ideal_mask" not in c.lacks for c in self._suite.conditions["mask"]
+        )
+        return {
+            "frames": frames,
+            "seconds": frames / FRAMES_PER_SECOND,
+            "ideal": _bits(example.ideal) if defined else None,
+            "mask": _bits(example.mask),
+            "derived": _bits(example.derived),
+            "clean": self._clips.get(_text(example.clean)),
+            "audio": self._clips.get(_text(example.audio)),
         }
-        for truth in truths
-    ]
-    outputs = [
-        {
-            "system": name,
-            "utterances": [
-                {"mask": _bits(e.mask), "derived": _bits(e.derived), "audio": clips.add(e.audio)}
-                for e in evidence[name]
-            ],
-        }
-        for name in systems
-    ]
-    return {"condition": example_condition(suite), "utterances": utterances, "outputs": outputs}
 
 
-def _by_interest(board: Board) -> list[str]:
-    """The pairs in the first findings, and then the rest from the top of the table down."""
-    flags = [finding.lead for finding in board.findings if finding.task == "mask"][:_FINDINGS_HEARD_FIRST]
-    names = [name for flag in flags for name in (flag.preferred_by_a, flag.preferred_by_b)]
-    return list(dict.fromkeys(names + [row.system.name for row in board.table("mask").rows]))
+def _text(array: Array | None) -> str:
+    return "" if array is None else base64.b64encode(array.tobytes()).decode()
 
 
 def _bits(mask: Array | None) -> str | None:
-    return None if mask is None else base64.b64encode(np.packbits(mask.astype(bool)).tobytes()).decode()
-
-
-class _Clips:
-    """Encodes clips until one does not fit the budget, and no more after that."""
-
-    def __init__(self, rate: int) -> None:
-        self._rate = rate
-        self._left = AUDIO_BYTES
-
-    def add(self, samples: Array | None) -> str | None:
-        if samples is None or self._left <= 0:
-            return None
-        clip = base64.b64encode(_mp3(samples, self._rate)).decode()
-        self._left -= len(clip)
-        return clip if self._left >= 0 else None
-
-
-def _levelled(samples: Array) -> Array:
-    """The louder of two clips sounds better, so all have one level, unless that would clip a peak."""
-    signal = samples.astype(float)
-    if not signal.any():
-        return signal
-    return signal * min(_LEVEL / np.sqrt(np.mean(signal**2)), 0.99 / abs(signal).max())
-
-
-def _mp3(samples: Array, rate: int) -> bytes:
-    """MP3 plays in every browser and, unlike Ogg, has no random serial number."""
-    import soundfile
-    import soxr
-
-    playable = min((allowed for allowed in _MP3_RATES if allowed >= rate), default=_MP3_RATES[-1])
-    buffer = io.BytesIO()
-    soundfile.write(buffer, soxr.resample(_levelled(samples), rate, playable), playable, format="MP3")
-    return buffer.getvalue()
+    return None if mask is None else _text(np.packbits(mask.astype(bool)))

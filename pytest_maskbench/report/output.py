@@ -10,7 +10,7 @@ from pytest_maskbench.gates.outcome import Outcome
 from pytest_maskbench.report import badge
 from pytest_maskbench.report.page import render_page
 from pytest_maskbench.report.tables import disagreements_csv, groups_csv, results_csv
-from pytest_maskbench.results.evidence import Evidence, evidence_files, stored_evidence
+from pytest_maskbench.results.evidence import Evidence, discard_evidence, evidence_files
 from pytest_maskbench.results.file import FILE_NAME, results_json
 from pytest_maskbench.results.folder import is_ours, mark, refuse_to_overwrite
 from pytest_maskbench.results.provenance import anonymous
@@ -46,8 +46,9 @@ def write_output(
     )
     mark(folder, unfinished=False)
     our_badges = {path for path in folder.glob(f"{badge.FOLDER}/*.svg") if is_ours(path, _BADGE_OPENING)}
-    for stale in (stored_evidence(folder) | our_badges) - examples.keys() - current_badges.keys():
+    for stale in our_badges - current_badges.keys():
         discard(stale)
+    discard_evidence(folder, but=examples)
     return folder / PAGE
 
 

@@ -12,7 +12,7 @@ from pytest_maskbench.board.board import Board
 from pytest_maskbench.board.table import Table
 from pytest_maskbench.report.badge import badges_by_system
 from pytest_maskbench.report.condition_terms import terms_in
-from pytest_maskbench.report.examples import examples_of
+from pytest_maskbench.report.examples import Examples
 from pytest_maskbench.report.headlines import headline_of
 from pytest_maskbench.report.page_data import page_data
 from pytest_maskbench.report.rendering import template
@@ -47,7 +47,7 @@ _KIT = (
 
 def render_page(board: Board, evidence: Evidence, *, self_reported: bool = False) -> str:
     results = board.results
-    examples = examples_of(board, evidence)
+    examples = Examples(board, evidence)
     findings = _findings(board, examples)
     openings = {task: board.opening_tables(task)[0] for task in board.tasks}
     script = _script()
@@ -71,7 +71,7 @@ def render_page(board: Board, evidence: Evidence, *, self_reported: bool = False
         style=_asset("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=_packed(page_data(board) | {"findings": findings, "examples": examples}),
+        data=_packed(page_data(board) | {"findings": findings, "examples": examples.data()}),
     )
 
 
@@ -82,10 +82,9 @@ def _script() -> str:
     return "\n".join([*kit, *plots, _asset("scripts/main.js")])
 
 
-def _findings(board: Board, examples: dict[str, Any] | None) -> list[dict[str, Any]]:
+def _findings(board: Board, examples: Examples) -> list[dict[str, Any]]:
     """Each pair is written once for every condition in which it is flagged, the one to quote first."""
-    heard = {output["system"] for output in examples["outputs"]} if examples else set()
-    macros: Any = template("finding.html").make_module(VOCABULARY | {"heard": heard, "examples": examples})
+    macros: Any = template("finding.html").make_module(VOCABULARY | {"examples": examples})
     findings = []
     for index, finding in enumerate(board.findings):
         in_full = index < FINDINGS_IN_FULL

@@ -13,30 +13,38 @@ from pytest_maskbench.systems.system import UNPROCESSED
 
 
 def read_entries(folder: Path) -> dict[str, Results]:
-    return {path.name: read_results(path) for path in sorted(folder.glob("[!.]*.json"))}
+    paths = [*folder.glob("[!.]*.json"), *folder.glob("[!.]*.json.gz")]
+    return {path.name: read_results(path) for path in sorted(paths)}
 
 
-def as_entries(results: Results, existing: Mapping[str, Results]) -> dict[str, Results]:
+def as_entries(
+    results: Results, existing: Mapping[str, Results], repository: str | None = None
+) -> dict[str, Results]:
     """One file name and entry for each system that was run. A system's earlier entry is replaced."""
     files = {system.name: name for name, entry in existing.items() for system in entry.systems}
     entries: dict[str, Results] = {}
     for system in results.systems:
         left_out = {record.status for record in results.records_of(system)} <= {"deselected", "skipped"}
         if left_out or (
-            system.name == UNPROCESSED and _is_current(existing.get(files.get(UNPROCESSED, "")), results)
+            system.name == UNPROCESSED and _should_stay(existing.get(files.get(UNPROCESSED, "")), results)
         ):
             continue
         name = re.sub(r"[^a-z0-9.]+", "-", system.name.lower()).strip("-.")[:80] or "system"
-        if f"{name}.json" in existing.keys() | entries.keys():
+        if f"{name}.json.gz" in existing.keys() | entries.keys():
             name += f"-{digest_of(system.name)[:6]}"
-        entries[files.get(system.name, f"{name}.json")] = _alone(results, system)
+        entries[files.get(system.name, f"{name}.json.gz")] = _alone(
+            results, system.model_copy(update={"repository": repository})
+        )
     return entries
 
 
-def _is_current(entry: Results | None, results: Results) -> bool:
-    """The entry already has every built-in metric of these results, as they have it."""
-    built_in = [metric for metric in results.metrics.values() if metric.built_in]
-    return entry is not None and all(entry.metrics.get(metric.name) == metric for metric in built_in)
+def _should_stay(entry: Results | None, results: Results) -> bool:
+    """Whether the unprocessed row's entry is up to date, and these results would not just add to it."""
+    if entry is None:
+        return False
+    offered = {name: metric for name, metric in results.metrics.items() if metric.built_in}
+    outdated = any(offered.get(name, metric) != metric for name, metric in entry.metrics.items())
+    return not (outdated or offered.keys() > entry.metrics.keys())
 
 
 def _alone(results: Results, system: SystemInfo) -> Results:

@@ -1,6 +1,9 @@
-"""Reading and writing results.json."""
+"""Reading and writing results.json, which a name that ends in .gz compresses."""
 
+import gzip
+import io
 import json
+import zlib
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,6 +14,7 @@ from pytest_maskbench.results.model import FORMAT, Results
 
 FILE_NAME = "results.json"
 MAX_BYTES = 2 * 2**30
+_GZIP = b"\x1f\x8b"
 
 
 def results_file(path: Path) -> Path:
@@ -21,13 +25,11 @@ def results_file(path: Path) -> Path:
 def read_results(path: Path) -> Results:
     path = results_file(path)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ResultsError(f"{path} is larger than the 2 GiB that a results file may be.")
-        content = json.loads(path.read_bytes())
+        content = json.loads(_text_of(path))
+    except (ValueError, RecursionError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ResultsError(f"{path} is damaged, or is not a results.json: {error}.") from None
     except OSError as error:
         raise ResultsError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, RecursionError) as error:
-        raise ResultsError(f"{path} is damaged, or is not a results.json: {error}.") from None
     found = content.get("format") if isinstance(content, dict) else None
     if not isinstance(found, int):
         raise ResultsError(f"{path} is not a maskbench results file: it has no format number.")
@@ -46,6 +48,22 @@ def read_results(path: Path) -> Results:
         raise ResultsError(
             f"{path} is damaged: {where}{first['msg'].removeprefix('Value error, ')}."
         ) from None
+
+
+def _text_of(path: Path) -> bytes:
+    if path.stat().st_size <= MAX_BYTES:
+        text = path.read_bytes()
+        # Not by the name, since format 1 is plain under any name.
+        if text.startswith(_GZIP):
+            text = gzip.GzipFile(fileobj=io.BytesIO(text)).read(MAX_BYTES + 1)
+        if len(text) <= MAX_BYTES:
+            return text
+    raise ResultsError(f"{path} is larger than the 2 GiB that a results file may be.")
+
+
+def file_content(results: Results, path: Path) -> bytes:
+    text = results_json(results).encode()
+    return gzip.compress(text, mtime=0) if path.suffix == ".gz" else text
 
 
 def results_json(results: Results) -> str:

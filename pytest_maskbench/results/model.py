@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from pytest_maskbench.data.stored import Stored, StoredArray
 from pytest_maskbench.metrics.declaration import Metric, Task
@@ -15,6 +15,8 @@ from pytest_maskbench.systems.system import UNPROCESSED
 FORMAT = 2
 # "deselected" was left out on purpose, as by -k. "missing" was due, and never arrived.
 Status = Literal["ok", "failed", "skipped", "deselected", "missing"]
+# With no place for a login or a token.
+WEB_ADDRESS = r"^https://[^\s@?]+$"
 
 
 class Provenance(Stored):
@@ -24,6 +26,10 @@ class Provenance(Stored):
     commit: str | None = None
     committed: str | None = None
     dirty: bool = False
+    project: str | None = None
+    """The name and version of the package under test."""
+    folder: str | None = None
+    """The project's root, from that of its repository."""
 
 
 class SystemInfo(Stored):
@@ -43,6 +49,10 @@ class SystemInfo(Stored):
     """Where it was found, from the project's root."""
     command: str = ""
     """What to run, at that commit, to make its row again."""
+    packages: dict[str, str] = {}
+    """The version of each installed package that its file imports."""
+    repository: str | None = Field(default=None, pattern=WEB_ADDRESS)
+    """As whoever added it to a board gave it. A remote's address may be private, so git is not asked."""
     front_end: str | None = None
     """For a chain: its front end's row in the mask table, and below, the row of its model alone."""
     speaker_model: str | None = None

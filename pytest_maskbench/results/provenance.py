@@ -1,4 +1,4 @@
-"""Where results came from, with nothing that names a person, a machine or a folder."""
+"""Where results came from, with nothing that names a person, a machine or a folder outside the repository."""
 
 import getpass
 import platform
@@ -8,10 +8,11 @@ import tempfile
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import distributions
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from pytest_maskbench import __version__
 from pytest_maskbench.results.model import Provenance
+from pytest_maskbench.results.packages import package_in
 
 _LIBRARIES = ("numpy", "scipy", "numba", "soundfile", "pystoi", "scikit-learn", "torch", "tensorflow", "jax")
 # The folders of an absolute path, POSIX, Windows or UNC. A folder's name may hold single spaces.
@@ -20,6 +21,8 @@ _FOLDERS = re.compile(r"""(?<![\w.])(?:[A-Za-z]:|~)?[/\\]+(?:[^\s/\\'":,]+(?: [^
 
 def provenance_of(project: Path) -> Provenance:
     commit, _, committed = _git(project, "log", "-1", "--no-show-signature", "--format=%H %ct").partition(" ")
+    folder = _git(project, "rev-parse", "--show-prefix").rstrip("/")
+    within_repository = [project, *project.parents[: len(PurePosixPath(folder).parts)]]
     return Provenance(
         versions={"pytest-maskbench": __version__, "python": platform.python_version()}
         | {name: found.version for name in _LIBRARIES for found in distributions(name=name)},
@@ -27,6 +30,8 @@ def provenance_of(project: Path) -> Provenance:
         commit=commit or None,
         committed=datetime.fromtimestamp(int(committed), UTC).isoformat() if committed else None,
         dirty=bool(_git(project, "status", "--porcelain", "--untracked-files=no")),
+        project=next(filter(None, map(package_in, within_repository)), None),
+        folder=folder or None,
     )
 
 

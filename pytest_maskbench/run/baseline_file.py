@@ -6,7 +6,7 @@ from pytest_maskbench.data.files import write_files
 from pytest_maskbench.errors import ResultsError
 from pytest_maskbench.gates.outcome import Outcome
 from pytest_maskbench.messages import first_few
-from pytest_maskbench.results.file import read_results, results_file, results_json
+from pytest_maskbench.results.file import file_content, read_results, results_file
 from pytest_maskbench.results.model import Results, SystemInfo
 from pytest_maskbench.systems.system import UNPROCESSED
 
@@ -48,7 +48,7 @@ def update_baseline(path: Path, results: Results, root: Path, *, run_failed: boo
     dropped = [system for system in _systems_in(path) if system.name not in done]
     if problem := _why_not_a_baseline(results, dropped, root) or ("the run failed" if run_failed else None):
         return Outcome("update_baseline", False, f"The baseline was not updated, because {problem}.")
-    write_files({path: results_json(results)})
+    write_files({path: file_content(results, path)})
     gone = f" It no longer has {first_few(system.name for system in dropped)}." if dropped else ""
     return Outcome("update_baseline", True, f"Updated the baseline {path.name}.{gone}")
 

@@ -28,7 +28,7 @@ class Gathering:
 
     @property
     def evidence(self) -> Evidence:
-        return {system: part.examples for (system, _), part in self._parts.items() if part.examples}
+        return {item: part.examples for item, part in self._parts.items() if part.examples}
 
     @property
     def details(self) -> list[str]:

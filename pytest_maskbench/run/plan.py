@@ -9,6 +9,7 @@ from pytest_maskbench.metrics.selection import Selection
 from pytest_maskbench.pipelines.enhancement.kept_audio import system_folder
 from pytest_maskbench.pipelines.enhancement.outputs import Output
 from pytest_maskbench.results.model import Provenance, Record, Results, SystemInfo
+from pytest_maskbench.results.packages import packages_imported_by
 from pytest_maskbench.results.provenance import anonymous
 from pytest_maskbench.suites.stimuli import Stimuli
 from pytest_maskbench.systems.system import UNPROCESSED, System
@@ -149,6 +150,9 @@ def _info(entrant: Entrant, entrants: Sequence[Entrant], provenance: Provenance)
         code=entrant.code,
         file=entrant.file,
         command=entrant.command,
+        packages=packages_imported_by(
+            filter(None, (each.declaration.file for each in system.parts or [system]))
+        ),
         front_end=front_end,
         speaker_model=speaker_model,
     )

@@ -1,12 +1,10 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import sync_playwright
 
 from pytest_maskbench.board.board import Board
 from pytest_maskbench.report.page import render_page
 from pytest_maskbench.results.model import Provenance
+from tests.browser.programs import program
 from tests.report.boards import FLOOR, WITHOUT_SNR, Mask, Speaker, design, evidence_of, results_of
 
 ENTRIES = [
@@ -48,12 +46,7 @@ def past_runs():
 
 @pytest.fixture(scope="package")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        reason = "no chromium on PATH: install one, as with `apt-get install chromium`"
-        if os.environ.get("CI") == "true":
-            pytest.fail(reason)
-        pytest.skip(reason)
+    path = program("chromium", "chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
@@ -72,7 +65,7 @@ def publish(browser, tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def address(publish):
-    return publish(everything(), evidence_of(ENTRIES), past_runs())
+    return publish(everything(), evidence_of(everything()), past_runs())
 
 
 @pytest.fixture

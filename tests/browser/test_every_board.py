@@ -36,7 +36,7 @@ def test_names_stay_text_everywhere(publish, visit):
     entries = [Mask(name, 0.9 - n / 20, 0.2 + n / 20, description=name) for n, name in enumerate(AWKWARD)]
     suite = design().model_copy(update={"name": AWKWARD[1]})
     results = results_of([*entries, FLOOR], suite)
-    page = visit(publish(results, evidence_of([*entries, FLOOR])), viewport={"width": 360, "height": 800})
+    page = visit(publish(results, evidence_of(results)), viewport={"width": 360, "height": 800})
     page.get_by_role("button", name="Show more").click()
     assert names(page)[:5] == AWKWARD
     expect(page.locator("img[src=x]")).to_have_count(0)
@@ -110,3 +110,19 @@ def test_sparse_boards_draw_what_they_have(publish, visit, build, plot):
         assert "system" in saved(page, button).lower()
     assert not any(word in page.inner_html("main") for word in ("NaN", "undefined", "Infinity"))
     expect(figure(page, plot) if plot else page.locator("figure")).to_have_count(1 if plot else 0)
+
+
+BROKEN_WORDS = """cells => cells.flatMap(cell => [...cell.childNodes]).filter(node => {
+    const range = new Range();
+    range.selectNodeContents(node);
+    return range.getClientRects().length > 1;
+}).map(node => node.textContent)"""
+
+
+def test_on_a_phone_names_wrap_between_their_words(publish, visit):
+    long = ["spectral_subtraction", "ams_gmm_integrated", "ideal_at(criterion_db=15)", "rnnoise+resemblyzer"]
+    results = results_of([FLOOR, *(Mask(name, 0.9 - n / 20, 0.2 + n / 20) for n, name in enumerate(long))])
+    page = visit(f"{publish(results)}#open=0-1-2-3-4-5", viewport={"width": 390, "height": 800})
+    cells = page.locator("#mask [data-row]:visible .name, .why thead th")
+    expect(cells).to_have_count(5 + 6 * 4)
+    assert cells.evaluate_all(BROKEN_WORDS) == []

@@ -1,4 +1,5 @@
 import re
+from base64 import b64decode
 from statistics import NormalDist
 from urllib.parse import urlparse
 from urllib.request import url2pathname
@@ -8,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.group_flag_rate import simulated
+from pytest_maskbench.suites.design import Condition
 from tests.browser.reading import figure, names
 from tests.report.boards import CROSSING, FLOOR, Mask, crowd, design, evidence_of, ideal_mask, results_of
 
@@ -34,10 +36,13 @@ def mark(plot, title):
     return plot.locator(f'path:has(> title:text-matches("^{title}"))')
 
 
+def area(plot, kind):
+    return sum(map(int, re.findall(r"h-(\d+)", mark(plot, kind).get_attribute("d"))))
+
+
 def areas(plot):
     """The number of units drawn as each kind of error."""
-    paths = {kind: mark(plot, kind).get_attribute("d") for kind in ("Hit", "Miss", "False alarm")}
-    return {kind: sum(map(int, re.findall(r"h-(\d+)", path))) for kind, path in paths.items()}
+    return {kind: area(plot, kind) for kind in ("Hit", "Miss", "False alarm")}
 
 
 def test_from_a_row_to_its_disagreement_to_its_errors_and_audio(page):
@@ -51,22 +56,49 @@ def test_from_a_row_to_its_disagreement_to_its_errors_and_audio(page):
     assert finding.get_by_label("Output of sharp").evaluate(PLAY_TO_THE_END) == pytest.approx(0.5, abs=0.2)
 
 
-def test_a_marker_leads_to_a_sentence_about_the_chosen_condition(publish, visit):
-    page = visit(publish(results_of([*CROSSING, FLOOR]), evidence_of([*CROSSING, FLOOR])))
+def test_a_marker_leads_to_the_sentence_errors_and_audio_of_the_chosen_condition(publish, visit):
+    results = results_of([*CROSSING, FLOOR])
+    evidence = evidence_of(results)
+    page = visit(publish(results, evidence))
     marker = page.locator("#mask [data-row]:visible", has_text="rising").get_by_role("link")
     # The mean has no flag of its own.
     expect(marker).to_have_text("⇄ 1")
-    for condition, by_stoi, maps in (("babble_5dB", "rising", 0), ("babble_-5dB", "flat", 2)):
+    for condition, by_stoi in (("babble_5dB", "rising"), ("babble_-5dB", "flat")):
         page.locator("#mask").get_by_role("combobox").select_option(condition)
         marker.click()
         finding = page.locator(".finding")
         expect(finding.locator(".sentence")).to_have_text(
             re.compile(f"^In {condition}, .*, but STOI prefers {by_stoi} ")
         )
-        if not maps:
+        if by_stoi == "rising":
             finding.locator("summary").first.click()
         expect(finding.locator("caption")).to_have_text(f"What differs in {condition}")
-        expect(finding.locator("figure")).to_have_count(maps)
+        expect(finding.locator(".evidence")).to_contain_text(f"in {condition}, where this is flagged")
+        own, truth = (evidence[name, condition][0] for name in ("rising", "unprocessed"))
+        assert areas(finding.locator("figure", has_text="rising"))["Hit"] == own.mask.sum()
+        heard = {
+            "Output of rising": own.audio,
+            "Clean speech": truth.clean,
+            "Unprocessed mixture": truth.audio,
+        }
+        for name, clip in heard.items():
+            source = finding.get_by_label(name).get_attribute("src")
+            assert b64decode(source.partition(",")[2]) == clip.tobytes()
+
+
+def test_without_an_ideal_mask_no_unit_is_drawn_as_an_error(publish, visit):
+    suite = design(noises=(), others=[Condition(name="reverb", lacks=("ideal_mask",))])
+    results = results_of([Mask("a", 0.7, 0.3), FLOOR], suite)
+    evidence = evidence_of(results)
+    plot = figure(visit(publish(results, evidence)), "a")
+    expect(plot).to_contain_text("no ideal mask")
+    expect(mark(plot, "Miss")).to_have_count(0)
+    assert area(plot, "Kept") == evidence["a", "reverb"][0].derived.sum()
+
+
+def test_a_flag_without_evidence_says_so(publish, visit):
+    page = visit(publish(results_of([*CROSSING, FLOOR])) + "#open=0")
+    expect(page.locator(".finding .evidence")).to_contain_text("came without error maps or audio")
 
 
 def test_every_finding_can_be_reached(publish, visit):

@@ -66,7 +66,7 @@ def test_a_board_takes_only_whole_entries_on_its_suite(capsys):
     assert main(command) == 0
     assert main(["board", "entries"]) == 1
     assert "has the fingerprint f" in capsys.readouterr().err
-    shutil.copy("entries/a-b.json", "entries/copy.json")
+    shutil.copy("entries/a-b.json.gz", "entries/copy.json.gz")
     assert main(command) == 1
     assert "both hold a system called a/b" in capsys.readouterr().err
 

@@ -1,7 +1,5 @@
 """How a fault shows under pytest, and what a results folder keeps."""
 
-import json
-
 from tests.project import FLOOR
 
 
@@ -21,16 +19,6 @@ def test_audio_is_kept_on_request_but_never_in_the_results(project):
     for system in ("floor", "unprocessed"):
         assert len(list(project.path.glob(f"audio/{system}/ssn_-5dB/*/*/*.wav"))) == 12
     project.run("--maskbench-keep-audio=maskbench-results/audio").stderr.fnmatch_lines(["*may be published*"])
-
-
-def test_own_recordings_are_kept_only_while_asked_for(project):
-    project.bench(FLOOR)
-    project.run("--maskbench-evidence")
-    assert len(list(project.out.glob("evidence/*.npz"))) == 2
-    assert json.loads(project.page_data())["examples"]["outputs"]
-    project.run()
-    assert not list(project.out.glob("evidence/*"))
-    assert json.loads(project.page_data())["examples"] is None
 
 
 def test_a_removed_systems_badge_goes_and_a_users_own_file_stays(project):

@@ -71,8 +71,8 @@ def test_own_recordings_are_kept_only_while_asked_for_whatever_is_renamed(projec
 
     project.bench(FLOOR)
     project.run("--maskbench-evidence")
-    assert len(list(project.out.glob("evidence/*.npz"))) == 2
-    assert json.loads(project.page_data())["examples"]["outputs"]
+    assert len(list(project.out.glob("evidence/*.npz"))) == len(project.results().records)
+    assert json.loads(project.page_data())["examples"]["clips"]
     assert "floor" in saved_with_audio()
     project.bench(FLOOR.replace("floor", "renamed"))
     project.run("--maskbench-evidence")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from pytest_maskbench.metrics.mask.clustering import neighbour_counts
 from pytest_maskbench.metrics.mask.error_patterns import error_counts
 from pytest_maskbench.metrics.mask.sampler import sample_mask
 from pytest_maskbench.metrics.registry import CATALOG
-from pytest_maskbench.results.evidence import Example
+from pytest_maskbench.results.clips import clip_of
+from pytest_maskbench.results.evidence import Example, example_utterances
 from pytest_maskbench.results.model import Provenance, Record, Results, SystemInfo
 from pytest_maskbench.suites.conditions.naming import noisy
 from pytest_maskbench.suites.design import Condition, Design, Signal
@@ -66,6 +68,7 @@ def design(speakers=8, each=3, noises=("babble",), others=()):
         fingerprint="0123456789abcdef",
         signal=SIGNAL,
         speakers=talker.tolist(),
+        seconds=[4.0] * len(talker),
         conditions={
             "mask": [noisy(noise, snr) for noise in noises for snr in (-5, 0, 5)] + list(others),
             "speaker": [Condition(name=name) for name in ("clean", "reverb")],
@@ -130,18 +133,29 @@ def crowd(masks, speakers=0):
     return entries + [Speaker(f"embedding(seed={index})", rng.uniform(1.5, 5)) for index in range(speakers)]
 
 
-def evidence_of(entries, seconds=0.5):
-    """Noise for audio, and masks that lose a fifth of the speech."""
+def evidence_of(results, seconds=0.5):
+    """Noise for audio, and masks that lose a fifth of the speech. No two clips are alike."""
     rng, ideal = np.random.default_rng(2), ideal_mask(1 + round(100 * seconds))
+    kinds = {system.name: system.kind for system in results.systems}
+    noise, numbers = clip_of(rng.normal(size=round(seconds * SIGNAL.rate)), SIGNAL.rate), count()
 
-    def example(entry):
-        audio = rng.normal(0, 1500, round(seconds * SIGNAL.rate)).astype(np.int16)
-        if entry.kind == "unprocessed":
-            return Example(audio=audio, derived=np.ones_like(ideal), clean=audio // 2, ideal=ideal)
+    def clip():
+        """With a numbered ID3v1 tag, since encoding each anew is slow."""
+        return np.append(noise, np.frombuffer(b"TAG%125d" % next(numbers), np.uint8))
+
+    def example(kind):
+        if kind == "unprocessed":
+            return Example(audio=clip(), derived=np.ones_like(ideal), clean=clip(), ideal=ideal)
         mask = ideal & (rng.random(ideal.shape) > 0.2)
-        return Example(audio=audio, derived=~mask, mask=mask if entry.kind == "mask_estimator" else None)
+        return Example(audio=clip(), derived=~mask, mask=mask if kind == "mask_estimator" else None)
 
-    return {e.name: [example(e), example(e)] for e in entries if isinstance(e, Mask) and not e.failure}
+    return {
+        (r.system, r.condition): [
+            example(kinds[r.system]) for _ in example_utterances(results.suite, r.condition)
+        ]
+        for r in results.with_status("ok")
+        if r.values
+    }
 
 
 def ideal_mask(frames):

@@ -1,5 +1,4 @@
 import base64
-import io
 import json
 import re
 import zlib
@@ -8,10 +7,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-import soundfile
 
 from pytest_maskbench.board.board import Board
-from pytest_maskbench.report import examples
 from pytest_maskbench.report.badge import badges
 from pytest_maskbench.report.headlines import headline_of
 from pytest_maskbench.report.page import render_page
@@ -22,7 +19,6 @@ from tests.report.boards import (
     FLOOR,
     Mask,
     Speaker,
-    crowd,
     design,
     evidence_of,
     results_of,
@@ -179,45 +175,10 @@ def test_notes_and_self_reporting_are_stated():
 
 
 def test_the_same_results_give_the_same_page():
-    first, second = (render_page(Board(results_of(RIVALS)), evidence_of(RIVALS)) for _ in range(2))
+    first, second = (
+        render_page(Board(results_of(RIVALS)), evidence_of(results_of(RIVALS))) for _ in range(2)
+    )
     assert first == second
-
-
-@pytest.mark.parametrize("rate", [8_000, 16_000, 20_000, 96_000])
-def test_a_clip_has_its_pitch_and_the_common_level_at_any_rate(rate):
-    suite = design()
-    suite = suite.model_copy(update={"signal": suite.signal.model_copy(update={"rate": rate, "high": 4000})})
-    tone = (8192 * np.sin(2 * np.pi * 440 * np.arange(rate) / rate)).astype(np.int16)
-    evidence = evidence_of(RIVALS)
-    evidence["sharp"][0] = evidence["sharp"][0].model_copy(update={"audio": tone})
-    outputs = data_of(render_page(Board(results_of(RIVALS, suite)), evidence))["examples"]["outputs"]
-    clip = next(output for output in outputs if output["system"] == "sharp")["utterances"][0]["audio"]
-    samples, played = soundfile.read(io.BytesIO(base64.b64decode(clip)))
-    assert np.abs(np.fft.rfft(samples, played)).argmax() == 440
-    assert 20 * np.log10(samples.std()) == pytest.approx(-26, abs=1)
-
-
-def test_audio_stops_at_its_budget_and_the_first_finding_is_heard(monkeypatch):
-    monkeypatch.setattr(examples, "AUDIO_BYTES", 50_000)
-    entries = crowd(8)
-    board = Board(results_of(entries))
-    found = data_of(render_page(board, evidence_of(entries)))["examples"]
-    clips = {
-        output["system"]: [each["audio"] for each in output["utterances"]] for output in found["outputs"]
-    }
-    shared = [[each["clean"], each["noisy"]] for each in found["utterances"]]
-    assert sum(len(clip or "") for pair in [*clips.values(), *shared] for clip in pair) <= 50_000
-    assert all(clips[board.findings[0].lead.preferred_by_a] + clips[board.findings[0].lead.preferred_by_b])
-    assert [None, None] in clips.values()
-
-
-def test_evidence_may_be_missing_for_any_system():
-    board, evidence = Board(results_of(RIVALS)), evidence_of(RIVALS)
-    del evidence["sharp"]
-    outputs = data_of(render_page(board, evidence))["examples"]["outputs"]
-    assert [output["system"] for output in outputs] == ["smooth", "unprocessed"]
-    del evidence["unprocessed"]
-    assert data_of(render_page(board, evidence))["examples"] is None
 
 
 def test_a_badge_for_each_real_system():

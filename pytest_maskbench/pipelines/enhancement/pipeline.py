@@ -2,10 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
-from pytest_maskbench.arrays import Floats, Ints
-from pytest_maskbench.dsp.mixing import PEAK
+from pytest_maskbench.arrays import Floats
 from pytest_maskbench.errors import SuiteError
 from pytest_maskbench.metrics.waveform.derived import derived_mask_of
 from pytest_maskbench.pipelines.enhancement.enhancement import Enhancement
@@ -14,7 +11,8 @@ from pytest_maskbench.pipelines.enhancement.kept_audio import KeptAudio
 from pytest_maskbench.pipelines.enhancement.measuring import Measuring
 from pytest_maskbench.pipelines.enhancement.outputs import Output
 from pytest_maskbench.progress import Progress
-from pytest_maskbench.results.evidence import Example, example_condition, example_utterances
+from pytest_maskbench.results.clips import clip_of
+from pytest_maskbench.results.evidence import Example, example_utterances
 from pytest_maskbench.results.model import Record
 from pytest_maskbench.results.part import Part
 from pytest_maskbench.suites.design import Condition
@@ -39,7 +37,7 @@ class EnhancementPipeline:
         self._name = system.name if system else UNPROCESSED
         self._threshold = system.options.threshold if system else None
         self._stimuli, self._instruments, self._kept = stimuli, instruments, kept
-        self._example_condition = example_condition(stimuli.design) if examples else None
+        self._examples = examples
         with_masks = any(measure.reads == "mask" for measure in instruments.selection.measures)
         self._system = Enhancement(system, stimuli, with_masks=with_masks) if system else None
 
@@ -52,7 +50,7 @@ class EnhancementPipeline:
         design, stimuli = self._stimuli.design, self._stimuli.for_masks(condition)
         measuring = Measuring(self._stimuli, self._instruments, self._threshold, condition)
         facts: dict[str, Any] = {"output_rate": self._stimuli.suite.signal.rate, "note": ""}
-        shown = example_utterances(design) if condition.name == self._example_condition else []
+        shown = example_utterances(design, condition.name) if self._examples else []
         examples = []
         progress("preparing")
         if self._kept:
@@ -78,10 +76,11 @@ class EnhancementPipeline:
 
     def _example(self, output: Output, threshold: float | None) -> Example:
         seen = output.observation
-        truth = {} if self._system else {"clean": _pcm(seen.truth.speech), "ideal": seen.truth.ideal}
+        audio, derived = clip_of(seen.waveform, seen.rate), seen.shared(derived_mask_of)
+        truth = (
+            {}
+            if self._system
+            else {"clean": clip_of(seen.truth.speech, seen.rate), "ideal": seen.truth.ideal}
+        )
         mask = None if output.gains is None else output.gains > (threshold or 0)
-        return Example(audio=_pcm(seen.waveform), derived=seen.shared(derived_mask_of), mask=mask, **truth)
-
-
-def _pcm(samples: Floats) -> Ints:
-    return np.round(samples * (32767 / max(1.0, np.abs(samples).max() / PEAK))).astype(np.int16)
+        return Example(audio=audio, derived=derived, mask=mask, **truth)

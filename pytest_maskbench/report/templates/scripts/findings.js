@@ -53,7 +53,8 @@ function startFindings(list) {
     extendTo(1 + matching.findLastIndex(({ place }) => places.includes(place)));
     [...list.children].forEach((finding, index) => {
       finding.open = places.includes(matching[index].place);
-      if (finding.open && one(".figures:empty", finding)) showExamples(finding, matching[index].systems, 0);
+      const undrawn = finding.open && one(".figures:empty", finding)?.parentNode;
+      if (undrawn) showExamples(undrawn, matching[index].systems, undrawn.dataset.condition, 0);
     });
   });
 }

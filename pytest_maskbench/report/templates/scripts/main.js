@@ -11,7 +11,7 @@ for (const task of board.tasks) {
   if (task.name === "speaker") startCurves(task, one("#errors"));
 }
 if (board.findings.length) startFindings(one("#findings"));
-if (board.examples) startExamples(one("#examples"));
+if (one("#examples")) startExamples(one("#examples"));
 if (board.history.length) startHistory(one("#history"));
 // A badge's Markdown is for another site, so on the web its addresses are written in full.
 if (location.protocol.startsWith("http")) {
