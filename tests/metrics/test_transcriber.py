@@ -37,6 +37,17 @@ def test_it_hears_what_was_said(transcribe, speech):
     assert transcribe([], RATE) == []
 
 
+def test_a_gpu_that_cannot_run_it_leaves_the_work_to_the_processor(transcribe, speech, monkeypatch):
+    import ctranslate2
+
+    if ctranslate2.get_cuda_device_count():
+        pytest.skip("needs a machine with no GPU")
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    with pytest.warns(UserWarning, match="runs on the processor, since the GPU failed: .*CUDA"):
+        fallen_back = Transcriber(find_model())
+    assert fallen_back(speech[:1], RATE) == transcribe(speech[:1], RATE) != [""]
+
+
 def test_spelling_case_and_punctuation_are_no_errors(transcribe):
     assert transcribe.words("Mr. Gray's 21 colors!") == transcribe.words("MISTER GRAY'S TWENTY ONE COLOURS")
 

@@ -8,6 +8,7 @@ row by row, so a transcript depends neither on its batch nor on the number of th
 
 import json
 import math
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -57,16 +58,23 @@ class Transcriber:
         self._prompt = ["<|startoftranscript|>", *task, "<|notimestamps|>"]
         if unknown := [token for token in self._prompt if self._tokenizer.token_to_id(token) is None]:
             raise InputError(f"The tokenizer of {model.name} lacks {', '.join(unknown)}.")
-        on_gpu = ctranslate2.get_cuda_device_count() > 0
-        self._threads = 1 if on_gpu else threads or spare_threads()
+        contents = {name: content.tobytes() for name, content in files.items()}
+        if ctranslate2.get_cuda_device_count():
+            # Its libraries load on first use, and may be for another version of CUDA than the machine has.
+            try:
+                self._load(model.name, contents, "cuda", threads=1)
+                self._hear([np.zeros(RATE)])
+                return
+            except RuntimeError as error:
+                warnings.warn(f"Whisper runs on the processor, since the GPU failed: {error}", stacklevel=1)
+        self._load(model.name, contents, "cpu", threads or spare_threads())
+
+    def _load(self, name: str, files: dict[str, bytes], device: str, threads: int) -> None:
+        from ctranslate2.models import Whisper
+
+        self._threads = threads
         # Pieces run side by side. OpenMP's threads would spin while they wait on a busy machine.
-        self._whisper = ctranslate2.models.Whisper(
-            model.name,
-            "cuda" if on_gpu else "cpu",
-            inter_threads=self._threads,
-            intra_threads=1,
-            files={name: content.tobytes() for name, content in files.items()},
-        )
+        self._whisper = Whisper(name, device, inter_threads=threads, intra_threads=1, files=dict(files))
 
     def __call__(self, waveforms: Sequence[Floats], rate: int) -> list[str]:
         resampled = [resample(samples, rate, RATE) for samples in waveforms]
