@@ -9,7 +9,13 @@ from tests.browser.programs import program
 
 @pytest.fixture
 def firefox(tmp_path):
-    driver = Marionette(bin=program("firefox-esr", "firefox"), headless=True, port=0, workspace=str(tmp_path))
+    driver = Marionette(
+        bin=program("firefox-esr", "firefox"),
+        headless=True,
+        port=0,
+        workspace=str(tmp_path),
+        gecko_log=str(tmp_path),
+    )
     driver.start_session()
     yield driver
     driver.cleanup()

@@ -29,6 +29,7 @@ class Mine:
             "hiss": lambda: 0.02 * mixture.rng.normal(size=length) if length in {two} else output,
             "late": lambda: np.pad(output, (round(0.45 * mixture.rate), 0)),
             "faint": lambda: output * 1e-6,
+            "muted": lambda: output * (1e-4 if length == {two}[0] else 1),
             "loud": lambda: output * 32768,
             "slow": lambda: time.sleep(0.1) or output,
         }}[self.fault]()
@@ -98,13 +99,14 @@ def assert_only_these_fail(found, expected):
 
 
 def test_enhancers(verdicts):
-    faults = ["none", "better", "silent", "hiss", "late", "faint", "loud", "slow"]
+    faults = ["none", "better", "silent", "hiss", "late", "faint", "muted", "loud", "slow"]
     found = verdicts(ENHANCER, faults, "--maskbench-tolerance=real_time_factor=0.02")
     expected = {
         "silent": r"stoi went .* 2 of the utterances broke. Worst: utterance [34] .* utterance [34] ",
         "hiss": r"stoi went .* 2 of the utterances broke. Worst: utterance (5|10) .* utterance (5|10) ",
         "late": r"output_delay_ms went from 0.0+ to 450",
         "faint": r"output_level_db went .*\(-120.0",
+        "muted": r"output_level_range_db went .*\(\+(7[5-9]|80)\.",
         "loud": r"output_level_db went .*\(\+90.3",
         "slow": r"real_time_factor went",
     }

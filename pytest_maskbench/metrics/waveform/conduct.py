@@ -35,9 +35,13 @@ def _take(seen: Observation) -> Components:
 
 def _summarise(taken: Sequence[Components]) -> dict[str, float]:
     processing, audio = (sum(each[name] for each in taken) for name in ("processing", "audio"))
+    levels = [each["level"] for each in taken]
+    # The scores see a silent output. They are blind to one that is merely faint or loud.
+    sounding = [level for level in levels if level != SILENCE_DB] or [SILENCE_DB]
     return {
         "output_delay_ms": 1000 * abs(taken[0]["delay"]),
-        "output_level_db": float(np.median([each["level"] for each in taken])),
+        "output_level_db": float(np.median(levels)),
+        "output_level_range_db": max(sounding) - min(sounding),
     } | ({"real_time_factor": processing / audio} if processing else {})
 
 
@@ -54,6 +58,10 @@ _METRICS = (
     _metric(
         "output_level_db", "Level", "none", "Output level over input level, where the speech is loudest.",
         unit="dB", lowest=None, gated=True, tolerance=6,
+    ),
+    _metric(
+        "output_level_range_db", "Level range", "none", "The highest level of an utterance less the lowest.",
+        unit="dB", gated=True, tolerance=20,
     ),
     _metric(
         "real_time_factor", "Real-time factor", "lower",
