@@ -61,8 +61,10 @@ class Measure:
     """The modules that it needs, which the extra of its name installs."""
     heavy: bool = False
     """Worth keeping on disk, by its metrics' editions, the audio and the text."""
-    configured: Callable[[str, int], "Measure"] | None = None
-    """The measure for an option, as in `words=openai/whisper-small` ("" for none), and the suite's rate."""
+    with_option: Callable[[str], "Measure"] | None = None
+    """The measure for an option, as in `words=openai/whisper-small`, or for "" if there is none."""
+    at_rate: Callable[[int], "Measure"] | None = None
+    """The measure for a suite's rate, where that changes what it means."""
 
 
 def each(take_one: Callable[[Any], Components]) -> Callable[[Setting], Take]:

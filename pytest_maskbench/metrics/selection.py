@@ -57,8 +57,11 @@ def select(listed: Collection[str] | None, asked: Sequence[str], rate: int) -> S
             m.name for m in measure.metrics if m.name in metrics and "mask" in metrics[m.name].tasks
         ]:
             _require_packages(measure)
-            if measure.configured:
-                measure = measure.configured(options.get(measure.name, ""), rate)
+            if measure.with_option:
+                measure = measure.with_option(options.get(measure.name, ""))
+            if measure.at_rate:
+                measure = measure.at_rate(rate)
+            if measure.optional:
                 metrics |= {metric.name: metric for metric in measure.metrics if metric.name in wanted}
             measures.append(measure)
     for name in (*(listed or ()), *extra):
@@ -81,7 +84,7 @@ def _options(asked: Sequence[str]) -> dict[str, str]:
         if name not in known:
             optional = [measure.name for measure in MEASURES if measure.optional]
             raise InputError(f"There is no optional measure {name!r}. {suggestion(name, optional)}")
-        if option and not known[name].configured:
+        if option and not known[name].with_option:
             raise InputError(f"The measure {name} takes no option, and was given {option!r}.")
         if options.setdefault(known[name].name, option) != option:
             raise InputError(f"The measure {name} is asked for twice, with different options. Choose one.")

@@ -33,9 +33,7 @@ def _take(seen: Observation) -> Components:
     return {**taken, NOTE: note} if len(parts) > 1 else taken
 
 
-def _configured(option: str, rate: int) -> Measure:
-    if option:
-        raise InputError(f"The measure pesq takes no option, and was given {option!r}.")
+def _at_rate(rate: int) -> Measure:
     if rate >= WIDE_RATE:
         return PESQ
     return replace(PESQ, metrics=(_METRIC.model_copy(update={"label": "PESQ-NB", "model": "narrow band"}),))
@@ -54,5 +52,5 @@ _METRIC = Metric(
     resolution=0.005,
 )
 PESQ = Measure(
-    "pesq", (_METRIC,), each(_take), optional=True, packages=("pesq",), heavy=True, configured=_configured
+    "pesq", (_METRIC,), each(_take), optional=True, packages=("pesq",), heavy=True, at_rate=_at_rate
 )

@@ -52,7 +52,7 @@ def _start(setting: Setting, model: WhisperModel | None = None) -> Take:
     return take
 
 
-def _configured(option: str, _rate: int) -> Measure:
+def _with_model(option: str) -> Measure:
     model = find_model(option)
     metrics = tuple(metric.model_copy(update={"model": model.identity}) for metric in WORDS.metrics)
     return replace(WORDS, metrics=metrics, start=partial(_start, model=model))
@@ -86,5 +86,5 @@ WORDS = Measure(
     optional=True,
     packages=("ctranslate2", "rapidfuzz", "torch", "transformers"),
     heavy=True,
-    configured=_configured,
+    with_option=_with_model,
 )
