@@ -10,6 +10,8 @@ import numpy as np
 
 from pytest_maskbench.arrays import Floats
 
+Precision = np.dtype[Any]
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compiles on the first call, and caches on disk if numba finds a folder that it may write to.
@@ -21,6 +23,11 @@ def kernel(function: Callable[..., Any]) -> Any:
     with suppress(RuntimeError, AttributeError):  # no such folder; NUMBA_DISABLE_JIT
         compiled.enable_caching()
     return compiled
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A part of a kernel that is pasted into it, so that its loops are compiled for the caller's constants."""
+    return numba.njit(inline="always")(function)
 
 
 def copy_at_unit_peak(samples: Floats, out: Floats) -> float:

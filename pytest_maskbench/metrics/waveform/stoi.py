@@ -16,12 +16,8 @@ import numpy as np
 from pytest_maskbench.arrays import Floats, Ints, as_waveform
 from pytest_maskbench.dsp.checks import as_processed, sample_rate
 from pytest_maskbench.errors import TooLittleSpeechError
-from pytest_maskbench.metrics.waveform.stoi_bands import (
-    band_envelopes,
-    half_frames,
-    pystoi_constants,
-    speech_frames,
-)
+from pytest_maskbench.metrics.waveform.stoi_bands import band_envelopes, half_frames, speech_frames
+from pytest_maskbench.metrics.waveform.stoi_constants import SEGMENT
 from pytest_maskbench.metrics.waveform.stoi_segments import (
     Segments,
     clipped_correlation,
@@ -46,7 +42,7 @@ def estoi(clean: Any, processed: Any, rate: int) -> float:
 
 
 def has_enough_speech(clean: Floats, rate: int) -> bool:
-    return len(speech_frames(half_frames(clean, rate, np.dtype(np.float32)))) > pystoi_constants().N
+    return len(speech_frames(half_frames(clean, rate, np.dtype(np.float32)))) > SEGMENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +96,10 @@ def _analyse(samples: Floats, rate: int, kept: Ints | None) -> tuple[Ints, Segme
     halves = half_frames(samples, rate, np.dtype(np.float64 if precise else np.float32))
     if kept is None:
         kept = speech_frames(halves)
-    if len(kept) <= pystoi_constants().N:
+    if len(kept) <= SEGMENT:
         raise TooLittleSpeechError(
             f"clean has {len(kept)} frames of speech in {len(samples) / rate:.2f} s, and STOI needs "
-            f"{pystoi_constants().N + 1} (0.4 s). Use a longer utterance, and check the rate."
+            f"{SEGMENT + 1} (0.4 s). Use a longer utterance, and check the rate."
         )
     segments = Segments.of(band_envelopes(halves, kept))
     if not precise and segments.sensitivity() > FLOAT32_SENSITIVITY:

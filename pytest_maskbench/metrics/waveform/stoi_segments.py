@@ -10,11 +10,13 @@ import numpy as np
 
 from pytest_maskbench.arrays import Floats
 from pytest_maskbench.dsp.compiled import kernel
-from pytest_maskbench.metrics.waveform.stoi_bands import pystoi_constants
+from pytest_maskbench.metrics.waveform.stoi_constants import BANDS, LOWEST_SDR_DB, SEGMENT
 
 EPS = float(np.finfo(float).eps)
 ROUNDING = 10 * EPS  # what rounding leaves of a spread among values near 1
 FLAT = 1e-12  # a variance below this share of the mean square is rounding error
+CEILING = 1 + 10 ** (-LOWEST_SDR_DB / 20)
+RUN = 5  # frames summed in registers. A loop over many more would not be unrolled.
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,8 @@ class Segments:
     @classmethod
     def of(cls, envelopes: Floats) -> Self:
         envelopes = np.array(envelopes, np.float64, order="C")
-        bands, frames = envelopes.shape
-        mean, norm, inverse_spread = np.zeros((3, bands, frames - pystoi_constants().N + 1))
+        moments = np.empty((3, BANDS, envelopes.shape[1] - SEGMENT + 1))
+        mean, norm, inverse_spread = moments[0], moments[1], moments[2]
         _describe(envelopes, mean, norm, inverse_spread)
         return cls(envelopes, mean, norm, inverse_spread)
 
@@ -38,20 +40,13 @@ class Segments:
         Rounding adds noise to every band in proportion to the whole signal. Correlation then scales each
         band of each segment up by its inverse spread, and the independent errors are averaged.
         """
-        whole = np.einsum("bs,bs->s", self.norm, self.norm)
-        whole += whole.mean()  # stands in for sound outside the bands, such as a fricative
-        scale = np.einsum("bs,bs->s", self.inverse_spread, self.inverse_spread)
-        return float(np.sqrt(whole @ scale)) / self.norm.size
+        return float(_sensitivity(self.norm, self.inverse_spread))
 
 
 def clipped_correlation(clean: Segments, processed: Segments) -> float:
     """STOI: the mean correlation over time, after scaling `processed` to `clean` and clipping it."""
-    gain = clean.norm / (processed.norm + EPS)
-    ceiling = 1 + 10 ** (-pystoi_constants().BETA / 20)
-    sums = np.empty((3, gain.shape[1]))
-    return _clipped(
-        clean.envelopes, clean.mean, clean.inverse_spread, processed.envelopes, gain, ceiling, sums
-    )
+    x = clean.envelopes, clean.mean, clean.norm, clean.inverse_spread
+    return _clipped(*x, processed.envelopes, processed.norm, np.empty((4, clean.mean.shape[1])))
 
 
 def spectral_correlation(clean: Segments, processed: Segments) -> float:
@@ -69,37 +64,55 @@ def _inverse_spread(total: float, squares: float, count: int) -> float:
 
 @kernel
 def _describe(x: Floats, mean: Floats, norm: Floats, inverse_spread: Floats) -> None:
-    bands, segments = mean.shape
-    length = x.shape[1] - segments + 1
-    for b in range(bands):
-        for k in range(length):
-            for s in range(segments):
-                mean[b, s] += x[b, s + k]
-                norm[b, s] += x[b, s + k] * x[b, s + k]
-        for s in range(segments):
-            inverse_spread[b, s] = _inverse_spread(mean[b, s], norm[b, s], length)
-            mean[b, s] /= length
-            norm[b, s] = np.sqrt(norm[b, s])
+    for b in range(BANDS):
+        for s in range(mean.shape[1]):
+            total = squares = 0.0
+            for k in range(SEGMENT):
+                total += x[b, s + k]
+                squares += x[b, s + k] * x[b, s + k]
+            mean[b, s], norm[b, s] = total / SEGMENT, np.sqrt(squares)
+            inverse_spread[b, s] = _inverse_spread(total, squares, SEGMENT)
+
+
+@kernel
+def _sensitivity(norm: Floats, inverse_spread: Floats) -> float:
+    own = wholes = scales = 0.0
+    for s in range(norm.shape[1]):
+        whole = scale = 0.0
+        for b in range(BANDS):
+            whole += norm[b, s] * norm[b, s]
+            scale += inverse_spread[b, s] * inverse_spread[b, s]
+        own, wholes, scales = own + whole * scale, wholes + whole, scales + scale
+    # The mean over all segments stands in for sound outside the bands, such as a fricative.
+    return np.sqrt(own + wholes / norm.shape[1] * scales) / norm.size
 
 
 @kernel
 def _clipped(
-    x: Floats, x_mean: Floats, x_scale: Floats, y: Floats, gain: Floats, ceiling: float, sums: Floats
+    x: Floats, x_mean: Floats, x_norm: Floats, x_scale: Floats, y: Floats, y_norm: Floats, sums: Floats
 ) -> float:
-    bands, segments = gain.shape
-    length = x.shape[1] - segments + 1
+    segments = x_mean.shape[1]
     total = 0.0
-    for b in range(bands):
-        sums[:] = 0
-        for k in range(length):
-            for s in range(segments):
-                v = min(gain[b, s] * y[b, s + k], ceiling * x[b, s + k])
-                sums[0, s] += v
-                sums[1, s] += v * v
-                sums[2, s] += v * (x[b, s + k] - x_mean[b, s])
+    for b in range(BANDS):
         for s in range(segments):
-            total += sums[2, s] * x_scale[b, s] * _inverse_spread(sums[0, s], sums[1, s], length)
-    return total / (bands * segments)
+            sums[0, s] = sums[1, s] = sums[2, s] = 0
+            sums[3, s] = x_norm[b, s] / (y_norm[b, s] + EPS)
+        for run in range(SEGMENT // RUN):
+            for s in range(segments):
+                values = squares = products = 0.0
+                for k in range(RUN):
+                    frame = np.uint64(s + run * RUN + k)
+                    scaled, ceiling = sums[3, s] * y[b, frame], CEILING * x[b, frame]
+                    v = scaled if scaled < ceiling else ceiling
+                    values += v
+                    squares += v * v
+                    products += v * (x[b, frame] - x_mean[b, s])
+                sums[0, s] += values
+                sums[1, s] += squares
+                sums[2, s] += products
+        for s in range(segments):
+            total += sums[2, s] * x_scale[b, s] * _inverse_spread(sums[0, s], sums[1, s], SEGMENT)
+    return total / x_mean.size
 
 
 @kernel
