@@ -30,8 +30,7 @@ def as_array(values: Any, what: str) -> Array:
         array = array.astype(np.float32)
     if array.dtype.kind not in "biufc":
         raise InputError(f"{what} is a {type(values).__name__} of {array.dtype.name}, expected numbers.")
-    if array.dtype.kind in "fc" and not np.isfinite(array).all():
-        bad = np.count_nonzero(~np.isfinite(array))
+    if array.dtype.kind in "fc" and (bad := array.size - np.count_nonzero(np.isfinite(array))):
         raise InputError(
             f"{what} has NaN or infinity in {bad} of {array.size} values. "
             "Look for a division by zero or the logarithm of zero."

@@ -8,9 +8,10 @@ from typing import Any
 import numba
 import numpy as np
 
-from pytest_maskbench.arrays import Floats
+from pytest_maskbench.arrays import Floats, read_only
 
 Precision = np.dtype[Any]
+LOWEST_EXPONENT, HIGHEST_EXPONENT = -1022, 1023  # of float64
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -26,7 +27,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """A part of a kernel that is pasted into it, so that its loops are compiled for the caller's constants."""
+    """Pastes a function into the kernel that calls it, so that its loops are compiled for its arguments."""
     return numba.njit(inline="always")(function)
 
 
@@ -35,7 +36,19 @@ def copy_at_unit_peak(samples: Floats, out: Floats) -> float:
 
     The factor is a power of two, so nothing is rounded, and squares fit float32 at any input level.
     """
-    _, exponent = math.frexp(max(samples.max(), -samples.min()))
-    exponent = min(max(exponent, np.finfo(samples.dtype).minexp), np.finfo(samples.dtype).maxexp - 1)
-    np.multiply(samples, 2.0**-exponent, out=out)
-    return 2.0**exponent
+    # As a read-only view, any array of one dtype shares one compilation.
+    return _copy_at_unit_peak(read_only(np.ascontiguousarray(samples).view()), out)
+
+
+@kernel
+def _copy_at_unit_peak(samples: Floats, out: Floats) -> float:
+    peak = 0
+    for t in range(len(samples)):
+        # Magnitudes sort as their bits do, and only a maximum of integers vectorises.
+        peak = max(peak, np.float64(abs(samples[t])).view(np.int64))
+    _, exponent = math.frexp(np.int64(peak).view(np.float64))
+    exponent = min(max(exponent, LOWEST_EXPONENT), HIGHEST_EXPONENT)
+    factor = math.ldexp(1.0, -exponent)
+    for t in range(len(samples)):
+        out[t] = samples[t] * factor
+    return math.ldexp(1.0, exponent)

@@ -24,6 +24,7 @@ from pytest_maskbench.metrics.waveform.stoi_segments import (
     spectral_correlation,
 )
 
+SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 # Up to here float32 moves a score by about 1e-6 at most. Beyond it are signals with nearly empty bands,
 # such as the output of a sparse binary mask, which are analysed again in float64.
 FLOAT32_SENSITIVITY = 50
@@ -42,7 +43,7 @@ def estoi(clean: Any, processed: Any, rate: int) -> float:
 
 
 def has_enough_speech(clean: Floats, rate: int) -> bool:
-    return len(speech_frames(half_frames(clean, rate, np.dtype(np.float32)))) > SEGMENT
+    return len(speech_frames(half_frames(clean, rate, SINGLE))) > SEGMENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def _analyse_pair(clean: Any, processed: Any, rate: int) -> tuple[Segments, Segm
 def _analyse(samples: Floats, rate: int, kept: Ints | None) -> tuple[Ints, Segments]:
     """The segments over the `kept` frames, or else over those in which this signal has speech."""
     precise = kept is not None and _has_gaps(samples)
-    halves = half_frames(samples, rate, np.dtype(np.float64 if precise else np.float32))
+    halves = half_frames(samples, rate, DOUBLE if precise else SINGLE)
     if kept is None:
         kept = speech_frames(halves)
     if len(kept) <= SEGMENT:
@@ -103,11 +104,11 @@ def _analyse(samples: Floats, rate: int, kept: Ints | None) -> tuple[Ints, Segme
         )
     segments = Segments.of(band_envelopes(halves, kept))
     if not precise and segments.sensitivity() > FLOAT32_SENSITIVITY:
-        segments = Segments.of(band_envelopes(half_frames(samples, rate, np.dtype(np.float64)), kept))
+        segments = Segments.of(band_envelopes(half_frames(samples, rate, DOUBLE), kept))
     return kept, segments
 
 
 def _has_gaps(samples: Floats) -> bool:
     """Stretches that hold only rounding noise, as a sparse mask leaves. Single precision would be wasted."""
     sizes = np.abs(samples[:: 1 + len(samples) // GLANCE])
-    return bool(np.mean(sizes < GAP_LEVEL * sizes.max()) > GAP_SHARE)
+    return bool(np.count_nonzero(sizes < GAP_LEVEL * sizes[sizes.argmax()]) > GAP_SHARE * len(sizes))

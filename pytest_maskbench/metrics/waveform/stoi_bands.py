@@ -20,31 +20,34 @@ def half_frames(samples: Floats, rate: int, dtype: Precision) -> Floats:
 
 def speech_frames(halves: Floats) -> Ints:
     """Indices of the frames within 40 dB of the loudest."""
-    energies = np.empty(max(len(halves) - 1, 0))
-    loudest = _weigh(halves, window_halves(halves.dtype), energies)
-    return (energies > loudest * 10 ** (-DYNAMIC_RANGE_DB / 10)).nonzero()[0].astype(np.int32)
+    energies, kept = np.empty(len(halves)), np.empty(len(halves), np.int32)
+    return kept[: _find_speech(halves, window_halves(halves.dtype), energies, kept)]
 
 
 def band_envelopes(halves: Floats, kept: Ints) -> Floats:
     """Band magnitudes, (15, len(kept) - 1), of the waveform that the kept frames overlap-add to."""
     joined = np.empty((len(kept) + BATCH, HOP), halves.dtype)
     joined[len(kept) :] = 0
-    _overlap_add(halves, np.array(kept, np.int64), window_halves(halves.dtype), joined)
+    _overlap_add(halves, np.array(kept, np.int32), window_halves(halves.dtype), joined)
     return band_magnitudes(joined, len(kept) - 1)
 
 
 @kernel
-def _weigh(halves: Floats, window: Floats, energies: Floats) -> float:
-    """Fill in each frame's energy under the window, and return the greatest."""
+def _find_speech(halves: Floats, window: Floats, energies: Floats, kept: Ints) -> int:
     loudest = 0.0
-    for m in range(len(energies)):
+    for m in range(len(halves) - 1):
         energy = halves.dtype.type(0)
         for t in range(halves.shape[1]):
             early, late = halves[m, t] * window[0, t], halves[m + 1, t] * window[1, t]
             energy += early * early + late * late
         energies[m] = energy
         loudest = max(loudest, energy)
-    return loudest
+    count = 0
+    for m in range(len(halves) - 1):
+        if energies[m] > loudest * 10 ** (-DYNAMIC_RANGE_DB / 10):
+            kept[count] = m
+            count += 1
+    return count
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The constants of STOI. The sizes stand here, and not only in pystoi, so that loops are compiled for them."""
+"""The constants of STOI. The numbers stand here, as in pystoi, so that loops are compiled for them."""
 
 import importlib
 from functools import cache

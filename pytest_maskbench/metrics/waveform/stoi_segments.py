@@ -28,7 +28,7 @@ class Segments:
 
     @classmethod
     def of(cls, envelopes: Floats) -> Self:
-        envelopes = np.array(envelopes, np.float64, order="C")
+        envelopes = np.ascontiguousarray(envelopes, np.float64)
         moments = np.empty((3, BANDS, envelopes.shape[1] - SEGMENT + 1))
         mean, norm, inverse_spread = moments[0], moments[1], moments[2]
         _describe(envelopes, mean, norm, inverse_spread)
