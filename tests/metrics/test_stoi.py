@@ -61,6 +61,13 @@ def test_a_perfect_copy_scores_one_at_any_level(level):
     assert StoiReference.of(CLEAN, RATE).scores(level * CLEAN) == pytest.approx((1, 1))
 
 
+def test_columns_and_reversed_views_score_as_in_pystoi():
+    both = np.c_[CLEAN, NOISY][::-1]
+    both.flags.writeable = False
+    assert_matches_pystoi(both[:, 0], both[:, 1], RATE)
+    assert stoi(both[:, 0], both[:, 1], RATE) == stoi(both[:, 0].copy(), both[:, 1].copy(), RATE)
+
+
 def test_faint_speech_under_loud_sound_outside_the_bands_scores_as_in_pystoi():
     # A tone at half the rate, which STOI's resampling all but removes.
     processed = np.where(TIME < 0.2, NOISY, 1e-5 * NOISY) + np.cos(np.pi * RATE * TIME) * np.hanning(RATE)

@@ -15,6 +15,7 @@ import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints, as_waveform
 from pytest_maskbench.dsp.checks import as_processed, sample_rate
+from pytest_maskbench.dsp.compiled import kernel
 from pytest_maskbench.errors import TooLittleSpeechError
 from pytest_maskbench.metrics.waveform.stoi_bands import band_envelopes, half_frames, speech_frames
 from pytest_maskbench.metrics.waveform.stoi_constants import SEGMENT
@@ -110,5 +111,14 @@ def _analyse(samples: Floats, rate: int, kept: Ints | None) -> tuple[Ints, Segme
 
 def _has_gaps(samples: Floats) -> bool:
     """Stretches that hold only rounding noise, as a sparse mask leaves. Single precision would be wasted."""
-    sizes = np.abs(samples[:: 1 + len(samples) // GLANCE])
-    return bool(np.count_nonzero(sizes < GAP_LEVEL * sizes[sizes.argmax()]) > GAP_SHARE * len(sizes))
+    return _faint_share(samples[:: 1 + len(samples) // GLANCE].astype(DOUBLE)) > GAP_SHARE
+
+
+@kernel
+def _faint_share(samples: Floats) -> float:
+    peak, faint = 0.0, 0
+    for t in range(len(samples)):
+        peak = max(peak, abs(samples[t]))
+    for t in range(len(samples)):
+        faint += abs(samples[t]) < GAP_LEVEL * peak
+    return faint / len(samples)

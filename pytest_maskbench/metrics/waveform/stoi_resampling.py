@@ -66,20 +66,14 @@ def resample(samples: Floats, rate: int, dtype: Precision) -> Floats:
 
 @kernel
 def _filter(samples: Floats, inputs: int, firsts: Ints, taps: Floats, table: Floats) -> None:
-    """Ten dot products at a time. BLAS takes twice as long, since it first copies every overlapping row."""
+    """Ten dot products at a time. BLAS takes twice as long on matrices this thin."""
     zero = table.dtype.type(0)
     for row in range(0, len(table), 2):
         for group in range(len(taps)):
-            start = np.uint64(row * inputs + firsts[group])
+            own, start = taps[group], np.uint64(row * inputs + firsts[group])
             upper = lower = (zero, zero, zero, zero, zero)
             for k in range(np.uint64(taps.shape[2])):
-                h = (
-                    taps[group, 0, k],
-                    taps[group, 1, k],
-                    taps[group, 2, k],
-                    taps[group, 3, k],
-                    taps[group, 4, k],
-                )
+                h = own[0, k], own[1, k], own[2, k], own[3, k], own[4, k]
                 upper = _add_products(upper, h, samples[start + k])
                 lower = _add_products(lower, h, samples[start + np.uint64(inputs) + k])
             for j in range(GROUP):

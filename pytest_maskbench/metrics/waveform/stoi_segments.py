@@ -1,10 +1,9 @@
 """The back end of STOI and ESTOI: correlations over every run of 30 frames of the band envelopes.
 
-Segments are never copied out. Every innermost loop runs over their starting frames, so that it vectorises.
+Short loops of constant length are unrolled by the compiler, so that the loop around them vectorises.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,10 +16,10 @@ ROUNDING = 10 * EPS  # what rounding leaves of a spread among values near 1
 FLAT = 1e-12  # a variance below this share of the mean square is rounding error
 CEILING = 1 + 10 ** (-LOWEST_SDR_DB / 20)
 RUN = 5  # frames summed in registers. A loop over many more would not be unrolled.
+COLUMNS = 32  # a segment, padded to whole vectors with columns that are flat and so add nothing
 
 
-@dataclass(frozen=True)
-class Segments:
+class Segments(NamedTuple):
     envelopes: Floats  # (bands, frames)
     mean: Floats  # (bands, segments)
     norm: Floats
@@ -52,7 +51,7 @@ def clipped_correlation(clean: Segments, processed: Segments) -> float:
 def spectral_correlation(clean: Segments, processed: Segments) -> float:
     """ESTOI: the mean correlation over bands, after normalising each band of each segment."""
     x, y = ((side.envelopes, side.mean, side.inverse_spread) for side in (clean, processed))
-    return _spectral(*x, *y, np.empty((7, clean.mean.shape[1])))
+    return _spectral(*x, *y, np.zeros(2 * BANDS * COLUMNS))
 
 
 @kernel
@@ -91,18 +90,18 @@ def _sensitivity(norm: Floats, inverse_spread: Floats) -> float:
 def _clipped(
     x: Floats, x_mean: Floats, x_norm: Floats, x_scale: Floats, y: Floats, y_norm: Floats, sums: Floats
 ) -> float:
-    segments = x_mean.shape[1]
+    segments, gain = x_mean.shape[1], sums[3]
     total = 0.0
     for b in range(BANDS):
         for s in range(segments):
             sums[0, s] = sums[1, s] = sums[2, s] = 0
-            sums[3, s] = x_norm[b, s] / (y_norm[b, s] + EPS)
+            gain[s] = x_norm[b, s] / (y_norm[b, s] + EPS)
         for run in range(SEGMENT // RUN):
             for s in range(segments):
                 values = squares = products = 0.0
                 for k in range(RUN):
                     frame = np.uint64(s + run * RUN + k)
-                    scaled, ceiling = sums[3, s] * y[b, frame], CEILING * x[b, frame]
+                    scaled, ceiling = gain[s] * y[b, frame], CEILING * x[b, frame]
                     v = scaled if scaled < ceiling else ceiling
                     values += v
                     squares += v * v
@@ -117,28 +116,24 @@ def _clipped(
 
 @kernel
 def _spectral(
-    x: Floats, x_mean: Floats, x_scale: Floats, y: Floats, y_mean: Floats, y_scale: Floats, sums: Floats
+    x: Floats, x_mean: Floats, x_scale: Floats, y: Floats, y_mean: Floats, y_scale: Floats, rows: Floats
 ) -> float:
-    bands, segments = x_mean.shape
-    length = x.shape[1] - segments + 1
+    """`rows` holds one normalised segment at a time: the bands of x and of y, in turn."""
+    segments = x_mean.shape[1]
     total = 0.0
-    for k in range(length):
-        sums[:] = 0
-        # Measuring from the first band avoids cancellation where all bands nearly agree.
-        for s in range(segments):
-            sums[5, s] = (x[0, s + k] - x_mean[0, s]) * x_scale[0, s]
-            sums[6, s] = (y[0, s + k] - y_mean[0, s]) * y_scale[0, s]
-        for b in range(1, bands):
-            for s in range(segments):
-                u = (x[b, s + k] - x_mean[b, s]) * x_scale[b, s] - sums[5, s]
-                v = (y[b, s + k] - y_mean[b, s]) * y_scale[b, s] - sums[6, s]
-                sums[0, s] += u
-                sums[1, s] += u * u
-                sums[2, s] += v
-                sums[3, s] += v * v
-                sums[4, s] += u * v
-        for s in range(segments):
-            covariation = sums[4, s] - sums[0, s] * sums[2, s] / bands
-            u_scale = _inverse_spread(sums[0, s], sums[1, s], bands)
-            total += covariation * u_scale * _inverse_spread(sums[2, s], sums[3, s], bands)
-    return total / (length * segments)
+    for s in range(segments):
+        for b in range(BANDS):
+            x_shift, x_gain, y_shift, y_gain = x_mean[b, s], x_scale[b, s], y_mean[b, s], y_scale[b, s]
+            for k in range(SEGMENT):
+                rows[2 * b * COLUMNS + k] = (x[b, s + k] - x_shift) * x_gain
+                rows[(2 * b + 1) * COLUMNS + k] = (y[b, s + k] - y_shift) * y_gain
+        for k in range(COLUMNS):
+            us = vs = uus = vvs = uvs = 0.0
+            for b in range(1, BANDS):
+                # Measuring from the first band avoids cancellation where all bands nearly agree.
+                u = rows[2 * b * COLUMNS + k] - rows[k]
+                v = rows[(2 * b + 1) * COLUMNS + k] - rows[COLUMNS + k]
+                us, vs, uus, vvs, uvs = us + u, vs + v, uus + u * u, vvs + v * v, uvs + u * v
+            covariation = uvs - us * vs / BANDS
+            total += covariation * _inverse_spread(us, uus, BANDS) * _inverse_spread(vs, vvs, BANDS)
+    return total / (SEGMENT * segments)

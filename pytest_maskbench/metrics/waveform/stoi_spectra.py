@@ -39,7 +39,7 @@ def _tables(dtype: Precision) -> tuple[Array, Ints, Array]:
     pairs = np.result_type(dtype, np.complex64)
     return (
         twiddles.astype(pairs),
-        np.c_[bands, places[bins], places[-bins]].astype(np.uint8),
+        np.c_[bands, places[bins], places[-bins]],
         turns.astype(pairs),
     )
 
@@ -92,7 +92,7 @@ def _sum_bands(points: Floats, bins: Ints, turns: Array, powers: Floats) -> None
         for m in range(BATCH):
             z, y = _get(points, place * BATCH + m), _get(points, mirror * BATCH + m).conjugate()
             value = z + y + turn * (z - y)
-            powers[band * BATCH + m] += value.real * value.real + value.imag * value.imag
+            powers[np.uint64(band * BATCH + m)] += value.real * value.real + value.imag * value.imag
 
 
 @kernel
