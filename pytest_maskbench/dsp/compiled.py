@@ -42,11 +42,11 @@ def copy_at_unit_peak(samples: Floats, out: Floats) -> float:
 
 @kernel
 def _copy_at_unit_peak(samples: Floats, out: Floats) -> float:
-    peak = 0
+    bits = 0
     for t in range(len(samples)):
         # Magnitudes sort as their bits do, and only a maximum of integers vectorises.
-        peak = max(peak, np.float64(abs(samples[t])).view(np.int64))
-    _, exponent = math.frexp(np.int64(peak).view(np.float64))
+        bits = max(bits, int(np.float64(abs(samples[t])).view(np.int64)))
+    _, exponent = math.frexp(np.int64(bits).view(np.float64))
     exponent = min(max(exponent, LOWEST_EXPONENT), HIGHEST_EXPONENT)
     factor = math.ldexp(1.0, -exponent)
     for t in range(len(samples)):

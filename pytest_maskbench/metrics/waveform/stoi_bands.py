@@ -34,6 +34,7 @@ def band_envelopes(halves: Floats, kept: Ints) -> Floats:
 
 @kernel
 def _find_speech(halves: Floats, window: Floats, energies: Floats, kept: Ints) -> int:
+    """Writes the indices to the start of `kept`, and returns their number."""
     loudest = 0.0
     for m in range(len(halves) - 1):
         energy = halves.dtype.type(0)
@@ -41,7 +42,7 @@ def _find_speech(halves: Floats, window: Floats, energies: Floats, kept: Ints) -
             early, late = halves[m, t] * window[0, t], halves[m + 1, t] * window[1, t]
             energy += early * early + late * late
         energies[m] = energy
-        loudest = max(loudest, energy)
+        loudest = max(loudest, energies[m])
     count = 0
     for m in range(len(halves) - 1):
         if energies[m] > loudest * 10 ** (-DYNAMIC_RANGE_DB / 10):

@@ -1,7 +1,6 @@
 """One-third-octave band magnitudes of a waveform's frames, by an FFT that runs on 16 frames side by side.
 
-SciPy's FFT alone takes three times as long. This one never holds more than a batch, does not transform the
-padding, and unpacks only the bins within the bands.
+With SciPy's FFT this step takes over twice as long: its vectors are narrower, and it transforms the padding.
 
 A frame's even and odd samples are the real and imaginary parts of a 256-point transform, which takes four
 passes of radix 4, in place. Point p of frame m is at `p * BATCH + m`, so every innermost loop runs over
