@@ -30,17 +30,15 @@ def band_magnitudes(halves: Floats, frames: int) -> Floats:
 
 @cache
 def _tables(dtype: Precision) -> tuple[Array, Ints, Array]:
-    """Each block's twiddle factors. Then, for each bin: its band, place and mirror's place; and its turn."""
+    """Each block's twiddle factors. For each bin, its band and the places of its point and of the
+    mirror image; and the factor that delays the odd samples' spectrum against the even ones'.
+    """
     places = np.arange(POINTS).reshape(4, 4, 4, 4).T.ravel()  # the passes reverse the digits of a bin
     twiddles = np.exp(-2j * np.pi / POINTS * np.outer(places[::4], (1, 2, 3)))
     bands, bins = pystoi_module().OBM.nonzero()
     turns = -1j * np.exp(-1j * np.pi / POINTS * bins)
-    pairs = np.result_type(dtype, np.complex64)
-    return (
-        twiddles.astype(pairs),
-        np.c_[bands, places[bins], places[-bins]],
-        turns.astype(pairs),
-    )
+    kind = np.result_type(dtype, np.complex64)
+    return twiddles.astype(kind), np.c_[bands, places[bins], places[-bins]], turns.astype(kind)
 
 
 @kernel
@@ -67,7 +65,7 @@ def _first_pass(samples: Floats, start: int, window: Floats, points: Floats) -> 
             t = (start + m) * HOP + 2 * p
             a = complex(samples[np.uint64(t)] * w[0], samples[np.uint64(t + 1)] * w[1])
             b = complex(samples[np.uint64(t + HOP)] * w[2], samples[np.uint64(t + HOP + 1)] * w[3])
-            _butterfly(points, p * BATCH + m, QUARTER, a, b, a - a, a - a)
+            _butterfly(points, p * BATCH + m, QUARTER, a, b, a - a, a - a)  # zeros of their own precision
 
 
 @inlined
