@@ -15,19 +15,17 @@ import numpy as np
 
 from pytest_maskbench.arrays import Floats, Ints, as_waveform
 from pytest_maskbench.dsp.checks import as_processed, sample_rate
+from pytest_maskbench.dsp.compiled import kernel
 from pytest_maskbench.errors import TooLittleSpeechError
-from pytest_maskbench.metrics.waveform.stoi_bands import (
-    band_envelopes,
-    half_frames,
-    pystoi_constants,
-    speech_frames,
-)
+from pytest_maskbench.metrics.waveform.stoi_bands import band_envelopes, half_frames, speech_frames
+from pytest_maskbench.metrics.waveform.stoi_constants import SEGMENT
 from pytest_maskbench.metrics.waveform.stoi_segments import (
     Segments,
     clipped_correlation,
     spectral_correlation,
 )
 
+SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 # Up to here float32 moves a score by about 1e-6 at most. Beyond it are signals with nearly empty bands,
 # such as the output of a sparse binary mask, which are analysed again in float64.
 FLOAT32_SENSITIVITY = 50
@@ -46,7 +44,7 @@ def estoi(clean: Any, processed: Any, rate: int) -> float:
 
 
 def has_enough_speech(clean: Floats, rate: int) -> bool:
-    return len(speech_frames(half_frames(clean, rate, np.dtype(np.float32)))) > pystoi_constants().N
+    return len(speech_frames(half_frames(clean, rate, SINGLE))) > SEGMENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,21 +95,30 @@ def _analyse_pair(clean: Any, processed: Any, rate: int) -> tuple[Segments, Segm
 def _analyse(samples: Floats, rate: int, kept: Ints | None) -> tuple[Ints, Segments]:
     """The segments over the `kept` frames, or else over those in which this signal has speech."""
     precise = kept is not None and _has_gaps(samples)
-    halves = half_frames(samples, rate, np.dtype(np.float64 if precise else np.float32))
+    halves = half_frames(samples, rate, DOUBLE if precise else SINGLE)
     if kept is None:
         kept = speech_frames(halves)
-    if len(kept) <= pystoi_constants().N:
+    if len(kept) <= SEGMENT:
         raise TooLittleSpeechError(
             f"clean has {len(kept)} frames of speech in {len(samples) / rate:.2f} s, and STOI needs "
-            f"{pystoi_constants().N + 1} (0.4 s). Use a longer utterance, and check the rate."
+            f"{SEGMENT + 1} (0.4 s). Use a longer utterance, and check the rate."
         )
     segments = Segments.of(band_envelopes(halves, kept))
     if not precise and segments.sensitivity() > FLOAT32_SENSITIVITY:
-        segments = Segments.of(band_envelopes(half_frames(samples, rate, np.dtype(np.float64)), kept))
+        segments = Segments.of(band_envelopes(half_frames(samples, rate, DOUBLE), kept))
     return kept, segments
 
 
 def _has_gaps(samples: Floats) -> bool:
     """Stretches that hold only rounding noise, as a sparse mask leaves. Single precision would be wasted."""
-    sizes = np.abs(samples[:: 1 + len(samples) // GLANCE])
-    return bool(np.mean(sizes < GAP_LEVEL * sizes.max()) > GAP_SHARE)
+    return _faint_share(samples[:: 1 + len(samples) // GLANCE].astype(DOUBLE)) > GAP_SHARE
+
+
+@kernel
+def _faint_share(samples: Floats) -> float:
+    peak, faint = 0.0, 0
+    for t in range(len(samples)):
+        peak = max(peak, abs(samples[t]))
+    for t in range(len(samples)):
+        faint += abs(samples[t]) < GAP_LEVEL * peak
+    return faint / len(samples)
