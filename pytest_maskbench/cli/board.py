@@ -15,7 +15,7 @@ from pytest_maskbench.results.evidence import discard_evidence, evidence_beside,
 from pytest_maskbench.results.file import file_content, read_results
 from pytest_maskbench.results.folder import claim
 from pytest_maskbench.results.model import WEB_ADDRESS
-from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT
+from pytest_maskbench.suites.suite import LIBRISPEECH_SUITES
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -24,7 +24,19 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     command.add_argument("--add", type=Path, metavar="RESULTS", help="first add a run's systems as entries")
     command.add_argument("--repository", metavar="URL", help="where the added systems' code is published")
-    command.add_argument("--fingerprint", help="the board's suite (default: that of librispeech)")
+    command.add_argument(
+        "--fingerprint",
+        default="librispeech",
+        help="of the board's suite; or librispeech (the default) or librispeech-rooms",
+    )
+    command.add_argument(
+        "--link",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("TEXT", "ADDRESS"),
+        help="to another board; repeatable",
+    )
     add_output(command, "site")
 
 
@@ -41,7 +53,7 @@ def _build(arguments: Namespace) -> None:
     folder, entries = arguments.entries, read_entries(arguments.entries)
     run = read_results(arguments.add) if arguments.add else None
     added = as_entries(run, entries, arguments.repository) if run else {}
-    check_entries(entries | added, arguments.fingerprint or LIBRISPEECH_FINGERPRINT)
+    check_entries(entries | added, LIBRISPEECH_SUITES.get(arguments.fingerprint, arguments.fingerprint))
     board = Board(latest_of_each(entries | added))
     evidence = read_evidence(board.results, folder)
     if run:
@@ -52,5 +64,5 @@ def _build(arguments: Namespace) -> None:
         discard_evidence(folder, but=examples)
     for name in added:
         print(f"{'Replaced' if name in entries else 'Added'} {folder / name}")
-    page = write_output(board, evidence, arguments.out, self_reported=True)
+    page = write_output(board, evidence, arguments.out, self_reported=True, links=arguments.link)
     print(f"{len(entries | added)} entries are valid. Leaderboard: {page}")

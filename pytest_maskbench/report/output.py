@@ -26,6 +26,7 @@ def write_output(
     outcomes: Sequence[Outcome] = (),
     *,
     self_reported: bool = False,
+    links: Sequence[tuple[str, str]] = (),
 ) -> Path:
     """Replace all of the files, or none, in a folder that the caller has claimed. Returns the page."""
     board = copy(board)
@@ -39,7 +40,7 @@ def write_output(
             folder / "results.csv": results_csv(board),
             folder / "groups.csv": groups_csv(board),
             folder / "disagreements.csv": disagreements_csv(board),
-            folder / PAGE: render_page(board, evidence, self_reported=self_reported),
+            folder / PAGE: render_page(board, evidence, self_reported=self_reported, links=links),
             **current_badges,
             **examples,
         }

@@ -5,6 +5,7 @@ import hashlib
 import json
 import zlib
 from collections import defaultdict
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -45,7 +46,10 @@ _KIT = (
 )  # fmt: skip
 
 
-def render_page(board: Board, evidence: Evidence, *, self_reported: bool = False) -> str:
+def render_page(
+    board: Board, evidence: Evidence, *, self_reported: bool = False, links: Sequence[tuple[str, str]] = ()
+) -> str:
+    """`links` are the text and address of other boards."""
     results = board.results
     examples = Examples(board, evidence)
     findings = _findings(board, examples)
@@ -56,6 +60,7 @@ def render_page(board: Board, evidence: Evidence, *, self_reported: bool = False
         board=board,
         suite=results.suite,
         self_reported=self_reported,
+        links=links,
         openings=openings,
         headlines={task: headline_of(board, table) for task, table in openings.items()},
         opponents_in=lambda table: _opponents(board, table),

@@ -88,3 +88,10 @@ def test_a_repository_must_be_a_plain_web_address(capsys, address):
     add(Mask("a", 0.7, 0.5))
     assert main([*BOARD, "--add=run", f"--repository={address}"]) == 1
     assert "takes an https:// address" in capsys.readouterr().err
+
+
+def test_a_board_links_to_another_and_knows_the_built_in_suites_by_name(capsys):
+    add(Mask("a", 0.7, 0.5), options=["--link", "<Rooms>", "rooms/index.html"])
+    assert '<a href="rooms/index.html">&lt;Rooms&gt;' in Path("site/index.html").read_text(encoding="utf-8")
+    assert main(["board", "entries", "--fingerprint=librispeech-rooms"]) == 1
+    assert "the board has 2b5918473eeb2f37" in capsys.readouterr().err
