@@ -3,10 +3,12 @@
 Only the one that is called is loaded, so --help is instant.
 """
 
+import gc
 import io
 import sys
 from argparse import ArgumentParser
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
 from pytest_maskbench import __version__
@@ -44,10 +46,22 @@ def parser(loaded: Collection[str] = COMMANDS) -> ArgumentParser:
     return root
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """What imports make is there to stay. Searching it for cycles, up to the exit, takes half a second."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """0 for success, 1 for a failed gate or unusable input, 2 for a mistyped command."""
     words = sys.argv[1:] if argv is None else list(argv)
-    arguments = parser(words[:1]).parse_args(words)
+    with _uncollected() if argv is None else nullcontext():
+        arguments = parser(words[:1]).parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
