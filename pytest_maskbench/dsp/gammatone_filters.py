@@ -2,9 +2,14 @@
 
 With pole p, the stages' impulse responses are p^n times 1, (n+1), (n+1)(n+2)/2 and (n+1)(n+2)(n+3)/6.
 So second + 6 (fourth - third) is (n+1)^3 p^n: the sampled gammatone exactly, one sample early.
+
+With sample t divided by p^t on its way in, and the output multiplied by it, each stage is a running sum.
+So that the powers stay in range, t starts again every few samples, and the stages take up p^t.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -16,6 +21,7 @@ from pytest_maskbench.errors import InputError
 BANDWIDTH_IN_ERB = 1.019
 LOUDEST = 1e15  # above this, energies overflow float32
 LANES = 32  # channels filtered side by side; a constant, so that the compiler vectorises over them
+STEP = 8  # samples for which the stages stay in registers
 SILENT = 1e-15  # of the peak: a filter that has rung down this far is reset, before denormals slow it
 
 
@@ -51,6 +57,14 @@ class Filterbank:
     def poles(self) -> Array:
         return np.exp(-self.decay + 1j * self.angle)
 
+    @cached_property
+    def coefficients(self) -> Floats:
+        """The kernel's INLETS, OUTLETS and TURN, with spare lanes."""
+        powers = self.poles ** np.arange(STEP + 1)[:, None]
+        rows = np.vstack([self.gain / powers[:-1], powers[1:], powers[-1]])
+        parts = np.stack([rows.real, rows.imag], axis=1).reshape(-1, len(self.gain))
+        return np.pad(parts, ((0, 0), (0, LANES))).astype(np.float32)
+
     def response(self, angles: Floats) -> Array:
         """Complex gain, a row per channel, at `angles` in radians per sample."""
         ratios = np.stack([self.poles, self.poles.conj()])[:, :, None] * np.exp(-1j * angles)
@@ -60,61 +74,84 @@ class Filterbank:
 
 def unit_energies(bank: Filterbank, samples: Floats, hop: int, frames: int) -> Floats:
     """Energy of each peak-aligned channel over the two hops around each multiple of `hop`."""
-    channels = len(bank.decay)
     lag = np.rint(3 / bank.decay).astype(np.int64) - 1
-    # A hop of silence comes first, for the first frame's earlier half.
-    padded = np.zeros((frames + 2 + lag.max() // hop, hop), np.float32)
-    level = copy_at_unit_peak(samples, padded.reshape(-1)[hop : hop + len(samples)])
+    # Whole steps, and no more than a hop, so that a channel crosses at most one edge of a frame in each.
+    stretch = hop // STEP * STEP
+    padded = np.zeros(((frames * hop + lag.max()) // stretch + 1, stretch), np.float32)
+    level = copy_at_unit_peak(samples, padded.reshape(-1)[: len(samples)])
     if level > LOUDEST:
         raise InputError(f"samples reach about {level:.0e}, expected audio. Did a filter or a model diverge?")
-    inlet = bank.gain * bank.poles
-    coefficients = np.zeros((5, channels + LANES), np.float32)
-    coefficients[:, :channels] = bank.poles.real, bank.poles.imag, inlet.real, inlet.imag, lag % hop
-    energy = np.zeros((channels, frames), np.float32)
-    _filter_and_sum(padded, coefficients, lag // hop, level**2, energy)
-    return energy
+    # One hop comes before the first frame's centre.
+    per_hop = np.zeros((len(lag), frames + 1), np.float32)
+    _filter_and_sum(padded, bank.coefficients, lag, hop, per_hop)
+    return (per_hop[:, :-1] + per_hop[:, 1:]) * np.float32(level**2)
 
 
 # Rows of the kernel's one working array, in which the compiler can see that no two rows overlap.
-POLE_RE, POLE_IM, INLET_RE, INLET_IM, SPLIT, EARLY, LATE, STATE, END = (
-    row * LANES for row in (0, 1, 2, 3, 4, 5, 6, 7, 15)
+# A complex number takes a pair of them.
+PAIR = 2 * LANES
+INLETS, OUTLETS, TURN, FIRST, SECOND, THIRD, FOURTH, EDGE, EARLY, LATE, END = accumulate(
+    [STEP * PAIR] * 2 + [PAIR] * 5 + [LANES] * 3, initial=0
 )
 
 
 @kernel
-def _filter_and_sum(hops: Floats, coefficients: Floats, lag: Ints, scale: float, energy: Floats) -> None:
-    """Add to `energy`. A channel lags by `lag` whole hops, and by the samples in its SPLIT coefficient."""
-    channels, frames = energy.shape
-    work = np.empty(END, np.float32)
-    for first in range(0, channels, LANES):
+def _filter_and_sum(stretches: Floats, coefficients: Floats, lag: Ints, hop: int, per_hop: Floats) -> None:
+    """Add each channel's power to its hops. In a stretch, EARLY is that before the hop's EDGE."""
+    channels, hops = per_hop.shape
+    work, current = np.empty(END, np.float32), np.empty(LANES, np.int64)
+    for lowest in range(0, channels, LANES):
+        lanes = min(LANES, channels - lowest)
         for i in range(END):
-            work[i] = coefficients[i // LANES, first + i % LANES] if i < EARLY else 0
-        for h in range(hops.shape[0]):
-            for t in range(hops.shape[1]):
-                sample, time = hops[h, t], np.float32(t)
+            work[i] = coefficients[i // LANES, lowest + i % LANES] if i < FIRST else 0
+        for c in range(lanes):
+            current[c], elapsed = divmod(hop - lag[lowest + c], hop)
+            work[EDGE + c] = hop - elapsed
+        for stretch in stretches:
+            for start in range(0, len(stretch), STEP):
                 for c in range(LANES):
-                    pole_re, pole_im = work[POLE_RE + c], work[POLE_IM + c]
-                    re, im = work[INLET_RE + c] * sample, work[INLET_IM + c] * sample
-                    second = third = re
-                    for stage in range(4):
-                        at = STATE + 2 * stage * LANES + c
-                        old_re, old_im = work[at], work[at + LANES]
-                        second, third = third, re
-                        re = re + pole_re * old_re - pole_im * old_im
-                        im = im + pole_re * old_im + pole_im * old_re
-                        work[at], work[at + LANES] = re, im
-                    output = second + np.float32(6) * (re - third)
-                    power = output * output
-                    early = power if time < work[SPLIT + c] else np.float32(0)
-                    work[EARLY + c] += early
-                    work[LATE + c] += power - early
-            for c in range(min(LANES, channels - first)):
-                frame = h - lag[first + c]
-                early, late = work[EARLY + c], work[LATE + c]
-                for m, part in ((frame - 2, early), (frame - 1, early + late), (frame, late)):
-                    if 0 <= m < frames:
-                        energy[first + c, m] += scale * part
+                    first, second = _get(work, FIRST + c), _get(work, SECOND + c)
+                    third, fourth = _get(work, THIRD + c), _get(work, FOURTH + c)
+                    early, late = work[EARLY + c], work[LATE + c]
+                    for t in range(STEP):
+                        first += _scaled(_get(work, INLETS + t * PAIR + c), stretch[np.uint64(start + t)])
+                        second += first
+                        third += second
+                        cubic = second + _scaled(fourth, np.float32(6))
+                        fourth += third
+                        power = (_get(work, OUTLETS + t * PAIR + c) * cubic).real ** 2
+                        part = power if np.float32(t) < work[EDGE + c] else np.float32(0)
+                        early, late = early + part, late + (power - part)
+                    turn = _get(work, TURN + c)
+                    _put(work, FIRST + c, first * turn)
+                    _put(work, SECOND + c, second * turn)
+                    _put(work, THIRD + c, third * turn)
+                    _put(work, FOURTH + c, fourth * turn)
+                    work[EARLY + c], work[LATE + c] = early, late
+                    work[EDGE + c] -= np.float32(STEP)
+            for c in range(lanes):
+                for m, part in ((current[c], work[EARLY + c]), (current[c] + 1, work[LATE + c])):
+                    if 0 <= m < hops:
+                        per_hop[lowest + c, m] += part
                 work[EARLY + c] = work[LATE + c] = 0
-                if abs(work[END - LANES + c]) + abs(work[END - 2 * LANES + c]) < SILENT:
-                    for at in range(STATE + c, END, LANES):
-                        work[at] = 0
+                if work[EDGE + c] <= 0:
+                    current[c] += 1
+                    work[EDGE + c] += hop
+                if abs(work[FOURTH + c]) + abs(work[FOURTH + LANES + c]) < SILENT:
+                    work[FIRST + c : EDGE : LANES] = 0
+
+
+@kernel
+def _get(work: Floats, at: int) -> complex:
+    return complex(work[at], work[at + LANES])
+
+
+@kernel
+def _put(work: Floats, at: int, value: complex) -> None:
+    work[at], work[at + LANES] = value.real, value.imag
+
+
+@kernel
+def _scaled(value: complex, factor: float) -> complex:
+    """Two products, where `*` would take the factor for complex, and four."""
+    return complex(value.real * factor, value.imag * factor)
