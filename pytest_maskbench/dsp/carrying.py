@@ -21,12 +21,15 @@ REACH_IN_HOPS = 1.5
 # Of a filter's peak power. What it passes below this is left out.
 SKIRT = 1e-3
 SILENT = 1e-12
+NEVER = 1e300
 
 
 def carried(
     gains: Floats, energy: Floats, grid: Grid, rate: int, onto: Gammatone, frames: int, share: float
 ) -> Floats:
     """`gains` and the mixture's `energy` are on `grid`, at `rate`. `share` of it must be left."""
+    from scipy.sparse import csc_array
+
     # Each frame counts towards the new frames near it, by how near.
     step = grid.hop / rate * onto.rate / onto.hop
     centres, reach = np.arange(gains.shape[1])[:, None] * step, max(REACH_IN_HOPS, 2 * step)
@@ -38,12 +41,15 @@ def carried(
     passes = responses > 0
     bands = np.column_stack([passes.argmax(axis=1), onto.channels - passes[:, ::-1].argmax(axis=1)])
     energy = np.ascontiguousarray(energy.T / (energy.max() or 1) + SILENT, float)
-    due = np.zeros((frames, onto.channels))
-    np.add.at(due, near, share * nearness[..., None] * (energy @ responses)[:, None])
+    spread = csc_array(
+        (nearness.ravel(), near.ravel(), np.arange(0, near.size + 1, near.shape[1])), (frames, len(near))
+    )
+    due = share * (spread @ (energy @ responses))
 
     gains = np.ascontiguousarray(gains.T, np.float32).ravel()
+    units = _highest_first(gains)
     result = np.zeros(due.shape, np.float32)
-    _sweep(np.argsort(gains), gains, energy, near, nearness, responses, bands, due, result)
+    _sweep(units, gains[units], energy.ravel()[units], near, nearness, responses, bands, due, result)
     # Above half its rate, a system keeps nothing.
     result[:, onto.centres > rate / 2] = 0
     return result.T
@@ -57,9 +63,16 @@ def _responses(grid: Grid, rate: int, onto: Gammatone) -> Floats:
     return np.where(power > SKIRT * power.max(axis=0), power, 0)
 
 
+def _highest_first(gains: Floats) -> Ints:
+    """As argsort would, in half the time: integers that sort as the gains do, above each one's place."""
+    bits = gains.view(np.int32)
+    keys = ~(bits ^ bits >> 31 & 0x7FFFFFFF)
+    return np.sort(keys.astype(np.int64) << 32 | np.arange(len(gains))) & 0xFFFFFFFF
+
+
 @kernel
 def _sweep(
-    order: Ints,
+    units: Ints,
     gains: Floats,
     energy: Floats,
     near: Ints,
@@ -70,11 +83,13 @@ def _sweep(
     out: Floats,
 ) -> None:
     """Lower the threshold past every gain. A new unit takes the gain at which its `due` energy is kept."""
-    for unit in order[::-1]:
-        frame, row = divmod(unit, energy.shape[1])
-        gain, first, last = gains[unit], np.uint64(bands[row, 0]), np.uint64(bands[row, 1])
+    for place in range(len(units)):
+        frame, row = divmod(np.uint64(units[place]), np.uint64(len(bands)))
         for side in range(near.shape[1]):
-            new, own = np.uint64(near[frame, side]), energy[frame, row] * nearness[frame, side]
-            for channel in range(first, last):
-                out[new, channel] = gain if due[new, channel] >= 0 else out[new, channel]
-                due[new, channel] -= own * responses[row, channel]
+            new, own = np.uint64(near[frame, side]), energy[place] * nearness[frame, side]
+            if own:
+                for channel in range(np.uint64(bands[row, 0]), np.uint64(bands[row, 1])):
+                    left = due[new, channel] - own * responses[row, channel]
+                    if left < 0:
+                        out[new, channel], left = gains[place], NEVER
+                    due[new, channel] = left
