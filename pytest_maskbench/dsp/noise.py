@@ -27,7 +27,8 @@ def excerpt(stream: Floats, length: int, rng: np.random.Generator) -> Floats:
     """`length` samples from a random place, going round if the stream is shorter."""
     start = int(rng.integers(len(stream)))
     head = stream[start : start + length]
-    return np.concatenate([head, np.resize(stream, length - len(head))]) if len(head) < length else head
+    missing = length - len(head)
+    return np.concatenate([head, np.resize(stream[:missing], missing)]) if missing else head
 
 
 def babble(streams: Sequence[Floats], length: int, rng: np.random.Generator, talkers: int = 12) -> Floats:

@@ -41,7 +41,7 @@ class KeptAudio:
             replacing(self._path(system, condition, seen.truth.index)) as scratch,
             scratch.open("wb") as file,
         ):
-            soundfile.write(file, output.as_made, seen.rate, "FLOAT", format="WAV")
+            soundfile.write(file, output.as_made(), seen.rate, "FLOAT", format="WAV")
 
     def _path(self, system: str, condition: str, index: int) -> Path:
         """It takes its name in the export if its own will not do."""

@@ -1,7 +1,8 @@
 """From whatever a system returns to one waveform that lines up with the mixture, and a mask if it has one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -32,7 +33,7 @@ ROUNDING = 1e-6
 @dataclass(frozen=True)
 class Output:
     observation: Observation
-    as_made: Floats
+    as_made: Callable[[], Floats]
     """At the suite's rate, but with its own delay, length and level, up to full scale."""
     gains: Array | None = None
     """Its mask on the suite's grid."""
@@ -41,7 +42,7 @@ class Output:
     def unprocessed(cls, truth: Truth) -> "Output":
         whole = slice(0, len(truth.mixture))
         seen = Observation(truth, truth.mixture, whole, binary=True)
-        return cls(seen, truth.mixture, np.ones_like(truth.ideal))
+        return cls(seen, lambda: truth.mixture, np.ones_like(truth.ideal))
 
 
 class Outputs:
@@ -92,7 +93,7 @@ class Outputs:
         gains = abs(gains) if gains.dtype.kind == "c" else gains
         binary = isinstance(grid, Gammatone) and (gains.dtype == bool or bool(np.isin(gains, (0, 1)).all()))
         seen = self._observed(stimulus, returned, waveform, 1.0, slice(0, length), binary=binary)
-        as_made = waveform / max(1, np.abs(waveform).max())
+        as_made = partial(_within_full_scale, waveform)
         if not self._with_masks:
             return Output(seen, as_made)
         if not self._presenter.on_suite_grid:
@@ -115,7 +116,8 @@ class Outputs:
     def _of_waveform(self, stimulus: Stimulus, returned: Returned) -> Output:
         samples, peak = self._samples(returned)
         waveform, present = self._aligned(stimulus.mix, returned, samples)
-        return Output(self._observed(stimulus, returned, waveform, peak, present), samples * min(1, peak))
+        seen = self._observed(stimulus, returned, waveform, peak, present)
+        return Output(seen, lambda: samples * min(1, peak))
 
     def _aligned(self, mix: Mix, returned: Returned, samples: Floats) -> tuple[Floats, slice]:
         """The output's samples without their delay, and the part that is not padding."""
@@ -149,6 +151,10 @@ class Outputs:
         waveform, gain = _levelled(waveform, stimulus.mix.mixture)
         delay = 0.0 if returned.is_mask else self.delay_seconds
         return Observation(stimulus.truth, waveform, present, gain * scale, delay, returned.seconds, binary)
+
+
+def _within_full_scale(waveform: Floats) -> Floats:
+    return waveform / max(1, np.abs(waveform).max())
 
 
 def _levelled(waveform: Floats, mixture: Floats) -> tuple[Floats, float]:

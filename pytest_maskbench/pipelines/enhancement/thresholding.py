@@ -1,5 +1,6 @@
 """From the gains of a condition's masks to binary masks, at one threshold."""
 
+import pickle
 import tempfile
 from collections.abc import Iterator
 
@@ -27,8 +28,7 @@ class Thresholding:
             else:
                 self._best.add(ideal, gains)
         self._soft |= gains.dtype != bool
-        for array in (ideal, gains):
-            np.save(self._waiting, array)
+        pickle.dump((ideal, gains), self._waiting)
         self._count += 1
 
     def masks(self) -> Iterator[MaskObservation]:
@@ -37,7 +37,7 @@ class Thresholding:
         with self._waiting as file:
             file.seek(0)
             for position in range(self._count):
-                ideal, gains = np.load(file), np.load(file)
+                ideal, gains = pickle.load(file)
                 yield MaskObservation(
                     position, ideal, gains if gains.dtype == bool else gains > threshold, threshold
                 )
