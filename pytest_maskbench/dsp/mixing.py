@@ -32,7 +32,7 @@ def remove_rumble(samples: Floats, rate: int) -> Floats:
 
 def gain_to_level(samples: Floats, level_dbfs: float) -> float:
     """The gain that gives this RMS level, or less if a peak would otherwise reach full scale."""
-    return min(10 ** (level_dbfs / 20) / rms(samples), PEAK / float(np.abs(samples).max()))
+    return min(10 ** (level_dbfs / 20) / rms(samples), PEAK / float(max(samples.max(), -samples.min())))
 
 
 def at_level(samples: Floats, level_dbfs: float) -> Floats:
@@ -43,4 +43,4 @@ def at_snr(speech: Floats, noise: Floats, snr_db: float) -> Floats:
     """The noise, scaled so that the SNR over the whole utterance is `snr_db`."""
     if not noise.any():
         raise InputError("The noise is silent, so no gain gives the SNR.")
-    return (noise * (rms(speech) / rms(noise) * 10 ** (-snr_db / 20))).astype(np.float32)
+    return (noise * (rms(speech) / rms(noise) * 10 ** (-snr_db / 20))).astype(np.float32, copy=False)

@@ -41,10 +41,11 @@ class Ubm:
         ubm = cls(
             np.ones(1), frames.mean(axis=0, keepdims=True), frames.var(axis=0, keepdims=True) + ADDED_VARIANCE
         )
+        blocks = list(map(_powers, np.array_split(frames, 1 + len(frames) // FRAMES_IN_A_BLOCK)))
         while len(ubm.weights) < components:
             ubm = ubm._split(min(len(ubm.weights), components - len(ubm.weights)))
             for _ in range(iterations):
-                ubm = ubm._refitted(frames)
+                ubm = ubm._refitted(blocks)
         return ubm
 
     def _split(self, count: int) -> "Ubm":
@@ -54,10 +55,10 @@ class Ubm:
         means = self.means[parents] + SPLIT_DEVIATIONS * sides[:, None] * np.sqrt(self.variances[parents])
         return Ubm(self.weights[parents] / (1 + np.abs(sides)), means, self.variances[parents])
 
-    def _refitted(self, frames: Floats) -> "Ubm":
-        sums = np.zeros((len(self.weights), 1 + 2 * frames.shape[1]))
-        for block in np.array_split(frames, 1 + len(frames) // FRAMES_IN_A_BLOCK):
-            sums += np.exp(self.log_posteriors(block)) @ _powers(block)
+    def _refitted(self, blocks: Sequence[Floats]) -> "Ubm":
+        sums = np.zeros(self._coefficients.shape)
+        for powers in blocks:
+            sums += np.exp(self._log_posteriors_of(powers)) @ powers
         counts = sums[:, :1] + 1e-6
         means, squares = np.hsplit(sums[:, 1:] / counts, 2)
         return Ubm(counts[:, 0] / counts.sum(), means, np.maximum(squares - means**2, 0) + ADDED_VARIANCE)
@@ -72,7 +73,10 @@ class Ubm:
 
     def log_posteriors(self, frames: Floats) -> Floats:
         """(components, frames)."""
-        joint = self._coefficients @ _powers(frames).T
+        return self._log_posteriors_of(_powers(frames))
+
+    def _log_posteriors_of(self, powers: Floats) -> Floats:
+        joint = self._coefficients @ powers.T
         joint = np.maximum(joint - joint.max(axis=0), -EXP_LIMIT)
         return joint - np.log(np.exp(joint).sum(axis=0))
 

@@ -37,7 +37,8 @@ def error_counts(ideal: Any, mask: Any) -> dict[str, Ints]:
     for kind, possible, at_onsets in (("miss", ideal, after), ("false_alarm", ~ideal, before)):
         errors = wrong & possible
         by_channel = np.stack([errors, possible]).sum(axis=2, dtype=np.int32).astype(np.int64)
-        counts[f"{kind}_region_size"] = np.array([by_channel[0].sum(), ndimage.label(errors)[1]])
+        regions = ndimage.label(errors)[1] if errors.any() else 0
+        counts[f"{kind}_region_size"] = np.array([by_channel[0].sum(), regions])
         counts[f"{kind}_at_onsets"] = np.array(
             [np.count_nonzero(errors & at_onsets), np.count_nonzero(at_onsets)]
         )
