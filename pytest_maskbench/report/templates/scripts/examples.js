@@ -25,7 +25,7 @@ function showExamples(holder, systems, condition, index) {
     : ". This condition has no ideal mask, so no unit counts as an error.";
   one(".players", holder).replaceChildren(
     player("Clean", "Clean speech", truth.clean),
-    player("Unprocessed", "Unprocessed mixture", truth.audio),
+    player("Input", "Unprocessed mixture", truth.audio),
   );
   showFigures(
     one(".figures", holder),
