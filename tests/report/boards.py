@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 
 import numpy as np
 
@@ -134,14 +133,12 @@ def crowd(masks, speakers=0):
 
 
 def evidence_of(results, seconds=0.5):
-    """Noise for audio, and masks that lose a fifth of the speech. No two clips are alike."""
+    """Noise for audio, and masks that lose a fifth of the speech."""
     rng, ideal = np.random.default_rng(2), ideal_mask(1 + round(100 * seconds))
     kinds = {system.name: system.kind for system in results.systems}
-    noise, numbers = clip_of(rng.normal(size=round(seconds * SIGNAL.rate)), SIGNAL.rate), count()
 
     def clip():
-        """With a numbered ID3v1 tag, since encoding each anew is slow."""
-        return np.append(noise, np.frombuffer(b"TAG%125d" % next(numbers), np.uint8))
+        return clip_of(rng.normal(size=round(seconds * SIGNAL.rate)), SIGNAL.rate)
 
     def example(kind):
         if kind == "unprocessed":
