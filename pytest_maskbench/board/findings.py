@@ -81,7 +81,7 @@ class Finding:
         For the mean, those flagged alike lead, and then those in which its weaker half is strongest.
         """
         if self.condition != ALL:
-            return [self.condition]
+            return [name for name in (self.condition, *self.repeated_in) if name != ALL]
 
         def share(condition: str, overall: Difference) -> float:
             contrast = self._contrast(overall.metric.name, condition)

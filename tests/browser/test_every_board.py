@@ -121,8 +121,9 @@ BROKEN_WORDS = """cells => cells.flatMap(cell => [...cell.childNodes]).filter(no
 
 def test_on_a_phone_names_wrap_between_their_words(publish, visit):
     long = ["spectral_subtraction", "ams_gmm_integrated", "ideal_at(criterion_db=15)", "rnnoise+resemblyzer"]
-    results = results_of([FLOOR, *(Mask(name, 0.9 - n / 20, 0.2 + n / 20) for n, name in enumerate(long))])
-    page = visit(f"{publish(results)}#open=0-1-2-3-4-5", viewport={"width": 390, "height": 800})
+    rivals = [Mask(name, 0.55 - n / 20, 0.2 + n / 20) for n, name in enumerate(long)]
+    results = results_of([FLOOR, *rivals])
+    page = visit(f"{publish(results)}#open=0-1-2-3-4-5-6-7-8-9", viewport={"width": 390, "height": 800})
     cells = page.locator("#mask [data-row]:visible .name, .why thead th")
-    expect(cells).to_have_count(5 + 6 * 4)
+    expect(cells).to_have_count(5 + 10 * 4)
     assert cells.evaluate_all(BROKEN_WORDS) == []

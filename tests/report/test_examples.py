@@ -81,3 +81,10 @@ def test_evidence_may_be_missing_for_any_system():
     assert without("sharp").systems == ["smooth", "unprocessed"]
     assert without("sharp").condition_for(board.findings[0]) is None
     assert without("unprocessed").data() is None
+
+
+def test_a_condition_without_examples_borrows_from_one_that_is_flagged_alike():
+    results = results_of(RIVALS)
+    board = Board(results)
+    evidence = {item: each for item, each in evidence_of(results).items() if item[1] == "babble_-5dB"}
+    assert Examples(board, evidence).condition_for(board.findings[0].quoting("babble_5dB")) == "babble_-5dB"
