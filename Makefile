@@ -17,9 +17,10 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Checks the published entries and builds their site.
+# Checks the published entries and builds their two boards.
 site: .venv/has-xdist
-	$(BIN)/maskbench board leaderboard/entries -o site
+	$(BIN)/maskbench board leaderboard/entries -o site --link "Rooms board" rooms/index.html
+	$(BIN)/maskbench board leaderboard/rooms -o site/rooms --fingerprint librispeech-rooms --link "Noise board" ../index.html
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

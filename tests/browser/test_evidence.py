@@ -87,13 +87,13 @@ def test_a_marker_leads_to_the_sentence_errors_and_audio_of_the_chosen_condition
 
 
 def test_without_an_ideal_mask_no_unit_is_drawn_as_an_error(publish, visit):
-    suite = design(noises=(), others=[Condition(name="reverb", lacks=("ideal_mask",))])
+    suite = design(noises=(), others=[Condition(name="telephone", lacks=("ideal_mask",))])
     results = results_of([Mask("a", 0.7, 0.3), FLOOR], suite)
     evidence = evidence_of(results)
     plot = figure(visit(publish(results, evidence)), "a")
     expect(plot).to_contain_text("no ideal mask")
     expect(mark(plot, "Miss")).to_have_count(0)
-    assert area(plot, "Kept") == evidence["a", "reverb"][0].derived.sum()
+    assert area(plot, "Kept") == evidence["a", "telephone"][0].derived.sum()
 
 
 def test_a_flag_without_evidence_says_so(publish, visit):
