@@ -3,7 +3,9 @@ import pytest
 from pytest_maskbench.board.differences import Difference
 from pytest_maskbench.board.table import Cell
 from pytest_maskbench.metrics.declaration import Metric
+from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.report.columns import written_column
+from pytest_maskbench.report.notation import Notation
 from pytest_maskbench.report.sentences import margin_text
 
 
@@ -46,3 +48,8 @@ def test_an_intervals_ends_never_read_the_same(low, high, text):
 )
 def test_a_margin_shows_which_side_of_zero_its_ends_lie_on(unit, numbers, text):
     assert margin_text(Difference(metric_in(unit), *numbers, None)) == text
+
+
+@pytest.mark.parametrize("name", ["eer", "wer"])
+def test_error_rates_are_in_percent(name):
+    assert Notation.of(CATALOG[name], [0.433]).value(0.433) == "43.30%"

@@ -1,7 +1,4 @@
-import base64
-import json
 import re
-import zlib
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -43,10 +40,6 @@ class Text(HTMLParser):
 
 def text_of(results, **options):
     return " ".join(" ".join(Text(render_page(Board(results), {}, **options)).parts).split())
-
-
-def data_of(page):
-    return json.loads(zlib.decompress(base64.b64decode(re.search(r'id="data"[^>]*>([^<]*)', page)[1])))
 
 
 def headline(results):
