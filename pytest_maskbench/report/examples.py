@@ -22,11 +22,12 @@ class Examples:
     def __init__(self, board: Board, evidence: Evidence) -> None:
         # The unprocessed row's examples hold the ideal masks and the clean speech.
         self._evidence = {item: each for item, each in evidence.items() if (UNPROCESSED, item[1]) in evidence}
-        self._suite = board.results.suite
+        suite = board.results.suite
+        self._with_ideal = {c.name for c in suite.conditions.get("mask", []) if "ideal_mask" not in c.lacks}
         self._clips: dict[str, int] = {}
         self._left = AUDIO_BYTES
         self._heard: set[Item] = set()
-        self.opening = opening_condition(self._suite) or ""
+        self.opening = opening_condition(suite) or ""
         rows = [row.system.name for row in board.table("mask").rows] if "mask" in board.tasks else []
         self.systems = [name for name in rows if (name, self.opening) in self._evidence]
         for finding in board.findings:
@@ -81,13 +82,10 @@ class Examples:
 
     def _packed(self, example: Example, item: Item) -> dict[str, Any]:
         frames = example.derived.shape[1]
-        defined = any(
-            c.name == item[1] and "ideal_mask" not in c.lacks for c in self._suite.conditions["mask"]
-        )
         return {
             "frames": frames,
             "seconds": frames / FRAMES_PER_SECOND,
-            "ideal": _bits(example.ideal) if defined else None,
+            "ideal": _bits(example.ideal) if item[1] in self._with_ideal else None,
             "mask": _bits(example.mask),
             "derived": _bits(example.derived),
             "clean": self._clips.get(_text(example.clean)),

@@ -5,8 +5,9 @@ import io
 import numpy as np
 
 from pytest_maskbench.arrays import Array
+from pytest_maskbench.dsp.mixing import gain_to_level
 
-_LEVEL = 10 ** (-26 / 20)
+_LEVEL_DBFS = -26
 _RATES = (8_000, 16_000, 24_000, 32_000, 44_100, 48_000)
 
 
@@ -25,6 +26,4 @@ def clip_of(samples: Array, rate: int) -> Array:
 def _levelled(samples: Array) -> Array:
     """The louder of two clips sounds better, so all have one level, unless that would clip a peak."""
     signal = samples.astype(float)
-    if not signal.any():
-        return signal
-    return signal * min(_LEVEL / np.sqrt(np.mean(signal**2)), 0.99 / abs(signal).max())
+    return signal * gain_to_level(signal, _LEVEL_DBFS) if signal.any() else signal
