@@ -92,6 +92,12 @@ def test_gamma_is_nan_where_undefined(ideal, mask):
     assert np.isnan([*astuple(clustering(ideal, mask)), gamma_mean_field(ideal, mask)]).all()
 
 
+def test_a_handful_of_errors_in_a_test_set_has_no_gamma():
+    ideal, chance = noise(64, 20_000) > 0, np.random.default_rng(1).random((64, 20_000))
+    assert np.isnan(clustering(ideal, ideal ^ (chance < 2e-5)).gamma)
+    assert clustering(ideal, ideal ^ (chance < 1e-3)).gamma == pytest.approx(1, abs=0.05)
+
+
 @given(mask_pairs)
 def test_tiny_masks_give_a_symmetric_answer_or_none(pair):
     ideal, mask = pair

@@ -8,9 +8,9 @@ The estimate is the maximum of the pseudo-likelihood: a logistic regression of x
 neighbours' signs, whose slope is log gamma. A class of y in which x never varies, as when only one kind of
 error occurs, is left out of the fit, but its units still count as neighbours.
 
-Gamma is NaN for a mask without errors, for one that is over 99% ones or zeros, and where the neighbours
-predict x perfectly, so that no finite value fits best. It depends on the grid, and it describes a mask
-without ranking it.
+Gamma is NaN for a mask with under one error in 10,000 units, for one that is over 99% ones or zeros, and
+where the neighbours predict x perfectly, so that no finite value fits best. It depends on the grid, and it
+describes a mask without ranking it.
 """
 
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ from pytest_maskbench.metrics.measure import Measure, each
 
 COUNTS_SHAPE = (2, 2, 5, 5)
 NEARLY_CONSTANT = 0.01
+NEARLY_IDEAL = 1e-4  # a soft mask's threshold is found on a sample, which alone can make this share of errors
 NEWTON_STEPS = 40
 LONGEST_STEP = 1.0
 CONVERGED = 1e-7
@@ -73,8 +74,10 @@ def fit_clustering(counts: Any) -> Clustering[Floats]:
     tables = counts.reshape(-1, 2, 2, 25).astype(float)
     totals = tables.sum(axis=3)
     varies = totals.min(axis=2) > 0
-    balanced = totals.sum(axis=1).min(axis=1) >= NEARLY_CONSTANT * totals.sum(axis=(1, 2))
-    tables *= (varies & balanced[:, None])[:, :, None, None]
+    units = totals.sum(axis=(1, 2))
+    balanced = totals.sum(axis=1).min(axis=1) >= NEARLY_CONSTANT * units
+    errs = totals[:, 0, 1] + totals[:, 1, 0] >= NEARLY_IDEAL * units
+    tables *= (varies & (balanced & errs)[:, None])[:, :, None, None]
 
     in_time, in_frequency = np.indices((5, 5)).reshape(2, 25) - 2.0
     (together,) = _slopes(tables, np.stack([in_time + in_frequency]))
