@@ -8,8 +8,9 @@ leaderboard: .venv/has-benchmarks
 	$(BIN)/pytest benchmarks --maskbench -n auto --dist loadfile
 
 # Every core already has a worker, so a second BLAS thread would only spin.
+# Setups for Hub mirrors often set a timeout of decades, which overflows in httpcore2 2.19.
 test: .venv/has-test
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -ra
+	OMP_NUM_THREADS=1 HF_HUB_ETAG_TIMEOUT=86400 $(BIN)/pytest -n auto --dist worksteal -ra
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
