@@ -8,11 +8,13 @@ from axe_playwright_python.sync_playwright import Axe
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 
+from pytest_maskbench.cli import main
 from pytest_maskbench.metrics.declaration import Metric
 from pytest_maskbench.metrics.registry import CATALOG
 from pytest_maskbench.results.model import Record
 from tests.browser.reading import exported, figure, names, saved
 from tests.report.boards import FLOOR, Mask, Speaker, design, evidence_of, results_of, score_files
+from tests.test_published_boards import BOARDS
 
 AWKWARD = ['=1+1,"a"', "</script><img src=x>", "a|b *c* \\d & 50%", "__proto__", "話者" * 60]
 
@@ -127,3 +129,12 @@ def test_on_a_phone_names_wrap_between_their_words(publish, visit):
     cells = page.locator("#mask [data-row]:visible .name, .why thead th")
     expect(cells).to_have_count(5 + 10 * 4)
     assert cells.evaluate_all(BROKEN_WORDS) == []
+
+
+def test_the_published_table_fits_a_laptops_screen(tmp_path, visit):
+    """It has every default column, and those of `pesq` and `words`."""
+    assert main(["board", str(BOARDS / "entries"), "-o", str(tmp_path)]) == 0
+    page = visit((tmp_path / "index.html").as_uri(), viewport={"width": 1280, "height": 800})
+    table = page.locator("#mask .condition[open] .scroll")
+    expect(table.locator("th[data-metric]:visible")).to_have_count(9)
+    assert table.evaluate("table => table.scrollWidth - table.clientWidth") == 0
