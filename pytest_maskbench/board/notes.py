@@ -142,6 +142,11 @@ def _notes_on_undefined(design: Design) -> list[str]:
 
 def _notes_on_pairs(design: Design) -> list[str]:
     corpus, tested, notes = design.paired, len(design.speakers), []
+    if corpus and corpus.looks_swapped:
+        notes.append(
+            "The clean files have more noise in their pauses than the noisy ones. If the two folders are "
+            "swapped, every figure is wrong."
+        )
     if corpus and tested < corpus.pairs:
         notes.append(
             f"Only {tested} of the corpus's {corpus.pairs} pairs are tested, so the figures are not those "

@@ -56,6 +56,8 @@ class PairedCorpus(Stored):
     offset_pairs: int = 0
     """Tested pairs whose two files had to be aligned."""
     largest_offset_seconds: float = 0
+    looks_swapped: bool = False
+    """The clean files are the noisier ones."""
 
 
 class Design(Stored):

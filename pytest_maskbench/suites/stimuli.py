@@ -16,6 +16,7 @@ from pytest_maskbench.metrics.mask.agreement import ideal_mask
 from pytest_maskbench.metrics.observation import Truth
 from pytest_maskbench.metrics.waveform.stoi import has_enough_speech
 from pytest_maskbench.suites.conditions.naming import PAIRED
+from pytest_maskbench.suites.conditions.pairs import look_swapped
 from pytest_maskbench.suites.conditions.simulator import PREPARED, Mix, Simulator
 from pytest_maskbench.suites.design import Condition, Design, PairedCorpus
 from pytest_maskbench.suites.groups import suite_groupings
@@ -25,6 +26,7 @@ from pytest_maskbench.suites.trials import speaker_numbers
 from pytest_maskbench.threads import one_thread
 
 FEWEST_PROBES, MOST_PROBES = 5, 9
+INSPECTED_PAIRS = 9
 T = TypeVar("T")
 
 
@@ -207,4 +209,5 @@ def _paired_corpus(suite: Suite) -> PairedCorpus:
         rate=min(utterance.rate for utterance in suite.roles.test),
         offset_pairs=len(offsets),
         largest_offset_seconds=max(offsets, key=abs, default=0),
+        looks_swapped=look_swapped(spread(suite.roles.test, INSPECTED_PAIRS)),
     )

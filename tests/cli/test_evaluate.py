@@ -37,6 +37,14 @@ def test_voicebank_has_its_published_figures_and_a_copy_scores_the_same(evaluate
     assert found.si_sdr["better"] == pytest.approx(8.201 + 20, abs=0.1)
 
 
+def test_swapped_folders_are_remarked_on(evaluate, real_data, capsys, tmp_path):
+    assert evaluate("better") == 0
+    assert "swapped" not in capsys.readouterr().out
+    evaluate(f"--clean={real_data}/voicebank/noisy", f"--noisy={real_data}/voicebank/clean", "better")
+    assert "swapped" in capsys.readouterr().out
+    assert "folders are swapped" in (tmp_path / "maskbench-results/index.html").read_text(encoding="utf-8")
+
+
 def test_it_gates_and_names_the_worst_files_only_in_the_terminal(evaluate, capsys, tmp_path):
     assert (
         evaluate("better", "--baseline=baseline.json", "--update-baseline", "--gate=better stoi > 0.9") == 0

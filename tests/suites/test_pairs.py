@@ -149,6 +149,21 @@ def test_a_loud_reflection_is_no_offset(speech, tmp_path):
     assert stimuli_of(tmp_path).design.paired.offset_pairs == 0
 
 
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda x: x,
+        lambda x: x * (np.arange(len(x)) % 1600 < 1200),
+        lambda x: np.clip(x, -x.std(), x.std()),
+        lambda x: 0.01 * x,
+    ],
+    ids=["noise", "lost packets", "clipping", "faint"],
+)
+def test_degraded_files_do_not_look_swapped(speech, tmp_path, spoil):
+    write_pairs(tmp_path, first(speech, 6), spoil)
+    assert not stimuli_of(tmp_path).design.paired.looks_swapped
+
+
 def test_a_noise_of_our_own_beside_the_pairs_is_made_as_ever(speech, tmp_path, real_data):
     write_pairs(tmp_path, first(speech, 2))
     noises = [{"name": "cafe", "path": str(real_data / "noise/coffee-shop.ogg")}]

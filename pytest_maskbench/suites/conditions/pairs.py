@@ -21,7 +21,10 @@ from pytest_maskbench.suites.utterance import Utterance
 DIRECT_SHARE = 0.25
 # How many standard errors a fitted gain must lie from 1 to be believed.
 CLEAR_GAIN = 4
-GAIN_BLOCK_SECONDS = 0.02
+BLOCK_SECONDS = 0.02
+# Noise fills the pauses, which are the faintest tenth of a file.
+PAUSE_PERCENTILE = 10
+CLEARLY_NOISIER_DB = 2
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,15 @@ def with_offsets(utterances: Sequence[Utterance]) -> list[Utterance]:
     return [replace(utterance, offset=offsets.get(utterance, 0)) for utterance in utterances]
 
 
+def look_swapped(utterances: Sequence[Utterance]) -> bool:
+    """Whether most of the clean files are noisier than their twins."""
+    excess = [
+        _pause_level_db(clean, rate) - _pause_level_db(noisy, rate)
+        for clean, noisy, rate in map(_files, utterances)
+    ]
+    return bool(np.median(excess) > CLEARLY_NOISIER_DB)
+
+
 def _files(utterance: Utterance) -> tuple[Floats, Floats, int]:
     recording = utterance.recording
     if recording.noisy_path is None:
@@ -101,6 +113,16 @@ def _gain(clean: Floats, noisy: Floats, rate: int) -> float:
     if not energy:
         return 1.0
     gain = float(speech @ noisy / energy)
-    blocks = np.arange(0, len(speech), round(GAIN_BLOCK_SECONDS * rate))
-    error = np.linalg.norm(np.add.reduceat(speech * (noisy - gain * speech), blocks)) / energy
+    error = np.linalg.norm(_block_sums(speech * (noisy - gain * speech), rate)) / energy
     return gain if abs(gain - 1) > CLEAR_GAIN * error else 1.0
+
+
+def _pause_level_db(samples: Floats, rate: int) -> float:
+    """Against the file's mean. Digital silence is padding or a lost packet, and is left out."""
+    energies = _block_sums(np.square(samples, dtype=np.float64), rate)
+    sounding = energies[energies > 0]
+    return 10 * np.log10(np.percentile(sounding, PAUSE_PERCENTILE) / sounding.mean()) if len(sounding) else 0
+
+
+def _block_sums(values: Floats, rate: int) -> Floats:
+    return np.add.reduceat(values, np.arange(0, len(values), round(BLOCK_SECONDS * rate)))
