@@ -36,8 +36,7 @@ from pytest_maskbench.suites.utterance import Utterance, by_speaker, inspected
 
 # Raise this with any change to the samples that a system receives; golden tests hold it.
 STIMULUS_VERSION = 1
-LIBRISPEECH_FINGERPRINT = "806d3d0c12a6d103"
-LIBRISPEECH_SUITES = {"librispeech": LIBRISPEECH_FINGERPRINT, "librispeech-rooms": "2b5918473eeb2f37"}
+LIBRISPEECH_SUITES = {"librispeech": "806d3d0c12a6d103", "librispeech-rooms": "2b5918473eeb2f37"}
 BUILT_IN = {
     "demo": "synthetic speech that comes with the package; illustrative only",
     "librispeech": "LibriSpeech test-clean, with dev-clean as background; downloads 685 MB once",

@@ -4,7 +4,7 @@ import pytest
 from pytest_maskbench.pipelines.enhancement.presenting import training_mixes
 from pytest_maskbench.suites.rescaling import rescaled_ideal_mask
 from pytest_maskbench.suites.stimuli import Stimuli
-from pytest_maskbench.suites.suite import LIBRISPEECH_FINGERPRINT, LIBRISPEECH_SUITES, load_suite
+from pytest_maskbench.suites.suite import LIBRISPEECH_SUITES, load_suite
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def test_librispeech_is_the_standard_suite(real_data):
     assert (len(babble), len(training), babble & training) == (12, 28, set())
     enrolled = {(u.speaker, u.recording.session) for model in suite.roles.enrolments for u in model}
     assert not enrolled & {(u.speaker, u.recording.session) for u in suite.roles.test}
-    assert suite.fingerprint == LIBRISPEECH_FINGERPRINT
+    assert suite.fingerprint == LIBRISPEECH_SUITES["librispeech"]
 
 
 def test_librispeech_rooms_has_the_same_recordings_in_other_conditions(real_data):

@@ -104,6 +104,12 @@ def energy_pair(**named: Any) -> tuple[Array, Array]:
     return first, second
 
 
+def speech_share(criterion_db: float) -> float:
+    """Of a unit's energy, where its SNR is the local criterion."""
+    criterion = energy_ratio(criterion_db)
+    return criterion / (1 + criterion)
+
+
 def energy_ratio(criterion_db: float) -> float:
     """The local criterion as a ratio of energies."""
     return 10 ** (float(as_array(criterion_db, "criterion_db")) / 10)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from pytest_maskbench.arrays import Bools
-from pytest_maskbench.metrics.mask.agreement import energy_pair, energy_ratio, hit_and_false_alarm, rate
+from pytest_maskbench.metrics.mask.agreement import energy_pair, hit_and_false_alarm, rate, speech_share
 from pytest_maskbench.metrics.mask.clustering import fit_clustering, gamma_metric, neighbour_counts
 from pytest_maskbench.metrics.measure import Components, Measure, each
 from pytest_maskbench.metrics.observation import Observation
@@ -28,7 +28,7 @@ SILENT = 1e-12  # of the loudest unit: below this, a ratio of energies is one of
 def derived_mask(output_energy: Any, mixture_energy: Any, criterion_db: float) -> Bools:
     """The units that the output kept. A silent output keeps none; the mixture itself keeps all."""
     output, mixture = energy_pair(output_energy=output_energy, mixture_energy=mixture_energy)
-    criterion = energy_ratio(criterion_db)
+    share = speech_share(criterion_db)
     sounding = mixture > SILENT * mixture.max()
     with np.errstate(all="ignore"):
         gain = output / mixture
@@ -38,7 +38,7 @@ def derived_mask(output_energy: Any, mixture_energy: Any, criterion_db: float) -
     rank = round(FULL_GAIN_PERCENTILE / 100 * (len(measured) - 1))
     full_gain = np.partition(measured, rank)[rank]
     # Where the mixture is silent, nothing was taken away.
-    return (gain > full_gain * criterion / (1 + criterion)) | ~sounding
+    return (gain > full_gain * share) | ~sounding
 
 
 def derived_mask_of(seen: Observation) -> Bools:

@@ -15,7 +15,7 @@ from pytest_maskbench.dsp.grid import Grid
 from pytest_maskbench.dsp.mixing import rms
 from pytest_maskbench.dsp.resampling import resample, resampled_length, to_length
 from pytest_maskbench.errors import InputError
-from pytest_maskbench.metrics.mask.agreement import energy_ratio
+from pytest_maskbench.metrics.mask.agreement import speech_share
 from pytest_maskbench.metrics.observation import Observation, Truth
 from pytest_maskbench.pipelines.enhancement.presenting import Presenter
 from pytest_maskbench.pipelines.enhancement.probing import Probe
@@ -97,8 +97,7 @@ class Outputs:
         if not self._with_masks:
             return Output(seen, as_made)
         if not self._presenter.on_suite_grid:
-            criterion, frames = energy_ratio(self._suite.signal.criterion_db), stimulus.truth.ideal.shape[1]
-            share = criterion / (1 + criterion)
+            share, frames = speech_share(self._suite.signal.criterion_db), stimulus.truth.ideal.shape[1]
             given = stimulus.mix.resampled_mixture(self._rate, returned.rate)
             gains = carried(gains, grid.energy(given), grid, returned.rate, self._suite.grid, frames, share)
         return Output(seen, as_made, gains)
