@@ -83,11 +83,23 @@ class Stimuli:
             seconds=[utterance.seconds for utterance in suite.roles.test],
             names=[(u.recording.id, u.speaker) for u in suite.roles.test] if suite.built_in else [],
             speakers_known=UNKNOWN_SPEAKER not in numbers,
-            paired=_paired_corpus(suite) if suite.paired else None,
+            paired=self._paired_corpus() if suite.paired else None,
             groups=suite_groupings(suite.roles, suite.settings.groups),
             training_speakers=len({utterance.speaker for utterance in suite.training}),
             not_rooms=len(suite.not_rooms),
             excluded=[i for i in indices if not all(store.read(i, "usable")[""] for store in stores)],
+        )
+
+    def _paired_corpus(self) -> PairedCorpus:
+        tested = self.suite.roles.test
+        offsets = [utterance.offset / utterance.rate for utterance in tested if utterance.offset]
+        store = self.cached(("pairs",), lambda: [{"swapped": look_swapped(spread(tested, INSPECTED_PAIRS))}])
+        return PairedCorpus(
+            pairs=len(self.suite.corpus),
+            rate=min(utterance.rate for utterance in tested),
+            offset_pairs=len(offsets),
+            largest_offset_seconds=max(offsets, key=abs, default=0),
+            looks_swapped=bool(store.read(0)["swapped"]),
         )
 
     def for_masks(self, condition: Condition) -> Iterator[Stimulus]:
@@ -200,14 +212,3 @@ def spread(items: Sequence[T], count: int) -> list[T]:
 
 def _target(targets: ArrayStore, index: int) -> Floats:
     return targets.read(index, "target")[""]
-
-
-def _paired_corpus(suite: Suite) -> PairedCorpus:
-    offsets = [utterance.offset / utterance.rate for utterance in suite.roles.test if utterance.offset]
-    return PairedCorpus(
-        pairs=len(suite.corpus),
-        rate=min(utterance.rate for utterance in suite.roles.test),
-        offset_pairs=len(offsets),
-        largest_offset_seconds=max(offsets, key=abs, default=0),
-        looks_swapped=look_swapped(spread(suite.roles.test, INSPECTED_PAIRS)),
-    )
